@@ -51,6 +51,8 @@ export type Built = { commit: string; tree: string } | { conflicts: string[] };
 
 /** All that a team does with one repository. It never changes the user's checkout, apart from `publish`. */
 export interface Site {
+  /** Gives the team's first commit: the base, with the user's uncommitted files if the plan says so. Safe to repeat. */
+  start(): Promise<{ commit: string; tree: string }>;
   /** Gives the member's workspace at the placement, set up. Whatever it held before is first saved under a ref. */
   place(member: string, placement: Placement, signal: AbortSignal): Promise<Workspace>;
   /** Gets spare workspaces ready in the background, so that `place` has little left to do. */

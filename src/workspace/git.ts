@@ -1,0 +1,79 @@
+import { spawn } from "node:child_process";
+
+export type Env = Record<string, string | undefined>;
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: Env;
+  /** Exit codes that are answers, not errors. */
+  allow?: number[];
+}
+
+export interface GitResult {
+  code: number;
+  stdout: Buffer;
+  /** `stdout` without its last line break. */
+  text: string;
+  stderr: string;
+}
+
+export type Git = (args: string[], options?: GitOptions) => Promise<GitResult>;
+
+/** Set when Ropeteam is started from a hook or an alias. They would point git at another repository. */
+const LOCATING =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|SHALLOW_FILE|(ALTERNATE_)?OBJECT_DIRECTOR|\w+_PATHSPECS)/;
+
+export function gitEnvironment(env: Env): Env {
+  const kept = Object.entries(env).filter(([name]) => !LOCATING.test(name));
+  return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+}
+
+/** Runs git in `cwd`, with `flags` before every command. */
+export function gitIn(cwd: string, env: Env, flags: string[] = []): Git {
+  return (args, options = {}) =>
+    new Promise((resolve, reject) => {
+      const child = spawn("git", [...flags, ...args], {
+        cwd,
+        env: { ...env, ...options.env },
+        stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      });
+      const out: Buffer[] = [];
+      const errors: Buffer[] = [];
+      child.stdout?.on("data", (chunk) => out.push(chunk));
+      child.stderr?.on("data", (chunk) => errors.push(chunk));
+      // The exit code tells why git stopped reading.
+      child.stdin?.on("error", () => {}).end(options.input);
+      child.on("error", reject).on("close", (code, signal) => {
+        const stdout = Buffer.concat(out);
+        const stderr = Buffer.concat(errors).toString().trim();
+        if (code === null || (code !== 0 && !options.allow?.includes(code)))
+          return reject(new Error(`git ${args[0]} failed: ${stderr || signal || `exit code ${code}`}`));
+        resolve({
+          code,
+          stdout,
+          stderr,
+          get text() {
+            return stdout.toString().replace(/\n$/, "");
+          },
+        });
+      });
+    });
+}
+
+/** Git in the user's repository, without their hooks or file monitor. */
+export function userGit(root: string, env: Env = process.env): Git {
+  return gitIn(root, gitEnvironment(env), ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
+}
+
+/** The fields of `-z` output. As `latin1`, names that are not UTF-8 go back to git unchanged. */
+export function fields({ stdout }: GitResult, encoding: "utf8" | "latin1" = "utf8"): string[] {
+  return stdout.toString(encoding).split("\0").slice(0, -1);
+}
+
+export function joinFields(latin1: string[]): Buffer {
+  return Buffer.from(latin1.map((field) => `${field}\0`).join(""), "latin1");
+}
+
+export function fromLatin1(name: string): string {
+  return Buffer.from(name, "latin1").toString();
+}
