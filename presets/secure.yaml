@@ -1,0 +1,45 @@
+description: The standard flow, with a threat model in the design and a security audit of all code.
+lead: true
+tasks:
+  - id: plan
+    role: architect
+    do: >-
+      Design the change, in {artifacts}/plans/{date}-{slug}-plan.md. Include a threat model: what is protected, from
+      whom, where each check is made, and what happens when one fails. Make each abuse an acceptance criterion.
+    owns: ["{artifacts}/plans/"]
+    review:
+      - { role: skeptic, focus: How an attacker or a careless caller gets past this design. }
+  - id: build
+    do: Build the plan.
+    after: [plan]
+    tasks:
+      - id: whole
+        role: engineer
+        do: Implement the plan.
+        when: { plan.split: [false, none] }
+        review: &reviews
+          - skeptic
+          - { role: security-auditor, stage: 2 }
+          - &qa { role: qa-engineer, if: [ui], stage: 3 }
+      - id: split
+        role: orchestration-planner
+        do: Split the plan into units.
+        when: { plan.split: true }
+      - id: units
+        role: engineer
+        do: Implement your unit of the plan.
+        after: [split]
+        when: { plan.split: true }
+        each: split.units
+        review: *reviews
+        strategies:
+          multi-dimensional: [skeptic, security-auditor, perf-analyst, *qa]
+  - id: learn
+    role: learning-extractor
+    do: Draw the lessons from this work's review findings.
+    after: [build]
+    when: { build.findings: some }
+  - id: close
+    do: Write the status note and the learnings.
+    after: [learn]
+    records: [status-note, learnings]
