@@ -5,6 +5,8 @@ import type { Confinement, Sandbox } from "../workspace/sandbox.ts";
 export interface Driver {
   /** Resolves once the agent has answered its handshake, and rejects with the agent's own error. */
   start(seat: Seat, signal: AbortSignal): Promise<Session>;
+  /** Loads ahead of time what `start` would load for this player. It starts nothing. */
+  preload?(player: Player, userEnv: Seat["userEnv"]): Promise<void>;
 }
 
 /** Everything that an agent needs to play one member in one conversation. */

@@ -54,6 +54,15 @@ export function providerWithKey(env: Env): string | undefined {
   return Object.keys(PROVIDERS).find((provider) => keyOf(provider, env));
 }
 
+export function withoutProviderKeys(env: Record<string, string>): Record<string, string> {
+  const variables = Object.values(PROVIDERS).flatMap(({ keys }) => keys);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !variables.includes(name)));
+}
+
+export function isKnownProvider(provider: string): boolean {
+  return Object.hasOwn(PROVIDERS, provider);
+}
+
 /** The built-in agent's model. Refuses, with the remedy, if there is none or it lacks a key. */
 export function chooseModel(player: Player, env: Env): ModelChoice {
   const named = namedModel(player);
