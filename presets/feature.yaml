@@ -52,7 +52,7 @@ tasks:
     member: tester
     do: >-
       Turn the scenarios into integration tests against the contract, in new files. They cannot pass until both sides
-      are built.
+      are built, so leave them failing and do not mark them as skipped.
     after: [types]
     skills: [end-to-end-tests]
     hold: true
