@@ -1,0 +1,3 @@
+export { assignedSkills, type CompiledSquad, compileSpawnRequest } from "./spawn-request/compile.ts";
+export { readSpawnRequest } from "./spawn-request/read.ts";
+export { type SpawnRequest, writeSpawnRequest } from "./spawn-request/request.ts";
