@@ -1,0 +1,73 @@
+import type { ReviewSpec, TaskSpec } from "../core/plan.ts";
+import { refuse } from "../core/refusal.ts";
+import { writesOf } from "../formats/roles.ts";
+import { type Draft, lastTasks, mapReviews, type Setting } from "./draft.ts";
+import { slugOf } from "./names.ts";
+import { ROUNDS } from "./preset-task.ts";
+import { freeName, requireRole } from "./roster.ts";
+
+/** Adds what the config and the flags ask of any team: review tools, more roles, and `until`. */
+export function extend(draft: Draft, setting: Setting): Draft {
+  const { request, config } = setting;
+  const tools = Object.entries(config.reviewTools ?? {}).map(([role, run]) => ({ role, run }));
+  const tasks = mapReviews(draft.tasks, (reviews, task) =>
+    reviews.length > 0 && writesCode(task, setting) ? added(reviews, tools) : reviews,
+  );
+  const grown = (request.addRoles ?? []).reduce((each, role) => addRole(each, role, setting), { ...draft, tasks } as Draft);
+  return request.until ? { ...grown, tasks: repeatUntil(grown.tasks, request.until) } : grown;
+}
+
+function writesCode(task: TaskSpec, { roles }: Setting): boolean {
+  const role = task.role && roles.find(task.role);
+  return Boolean(role && writesOf(role) === "code" && (task.writes ?? "code") === "code" && !task.red);
+}
+
+function added(reviews: ReviewSpec[], more: ReviewSpec[]): ReviewSpec[] {
+  return [...reviews.filter(({ role }) => !more.some((each) => each.role === role)), ...more];
+}
+
+/** A role that only reads reviews the code, or reports beside the others. Any other joins as a member. */
+function addRole(draft: Draft, name: string, setting: Setting): Draft {
+  const role = requireRole(name, setting, refuse);
+  const file = setting.roles.find(role);
+  const members = draft.members ?? [];
+  if (file && writesOf(file) === "nothing" && !file.runtime.leads) {
+    if (draft.branch === false) {
+      const id = freeName(role, (each) => draft.tasks.some((task) => task.id === each));
+      return { ...draft, tasks: [...draft.tasks, { id, do: draft.goal, after: [], role }] };
+    }
+    const tasks = mapReviews(draft.tasks, (reviews, task) => (writesCode(task, setting) ? added(reviews, [{ role }]) : reviews));
+    return { ...draft, tasks };
+  }
+  const free = freeName(slugOf(role) || "member", (each) => members.some((member) => member.name.toLowerCase() === each));
+  return { ...draft, members: [...members, { name: free, role }] };
+}
+
+/** The interview comes before the rounds and the closing records after them, so each happens once. */
+function repeatUntil(tasks: TaskSpec[], condition: string): TaskSpec[] {
+  const before = tasks.filter(({ id }) => id === "interview");
+  const closing = lastTasks(tasks).filter((task) => task.records && !task.role && !task.debate && !task.when && task.after.length > 0);
+  const round = tasks
+    .filter((task) => !before.includes(task) && !closing.includes(task))
+    .map((task) => ({ ...task, after: task.after.filter((id) => id !== "interview") }));
+  const free = (id: string): string => freeName(id, (each) => tasks.some((task) => task.id === each));
+  const [group, judge] = [free("until"), free("evaluate")];
+  const evaluate: TaskSpec = {
+    id: judge,
+    do: `Judge whether this condition is met: ${condition}`,
+    after: lastTasks(round).map(({ id }) => id),
+    role: "goal-condition-evaluator",
+  };
+  return [
+    ...before,
+    {
+      id: group,
+      do: `Work until this is met: ${condition}`,
+      after: before.map(({ id }) => id),
+      tasks: [...round, evaluate],
+      until: { [`${judge}.met`]: [true] },
+      rounds: ROUNDS,
+    },
+    ...closing.map((task) => ({ ...task, after: [group] })),
+  ];
+}
