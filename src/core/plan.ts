@@ -38,6 +38,8 @@ export interface Plan {
   askBefore: string[];
   /** A command of the user's, run when the team needs them or ends. */
   notify?: string;
+  /** From the config: whether members get a tmux pane each. */
+  teammateMode?: "auto" | "in-process" | "tmux";
   /** The folder on the team branch for specs, plans, research and status notes. */
   artifacts: string;
   /** The Temporal address, for a team that runs on workers. */
