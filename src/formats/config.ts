@@ -14,7 +14,9 @@ export function loadConfig(root: string, env: Env): { config: Config; warnings: 
   const user = readConfig(findConfig(userFolder(env)));
   const projectFile = findConfig(path.join(root, ".ropeteam"));
   const project = distrust(readConfig(projectFile), (key) =>
-    warnings.push(`${projectFile}: ${key} is ignored, because a repository may not set it. Use a flag or ${userFolder(env)}/config.yaml.`),
+    warnings.push(
+      `${projectFile}: ${key} is ignored, because a repository may not set it. Use a flag or ${userFolder(env)}/config.yaml.`,
+    ),
   );
   const claude = readClaudeSettings(root, env, warnings);
   const all = (pick: (config: Config) => string[] | undefined): string[] => [
@@ -24,7 +26,10 @@ export function loadConfig(root: string, env: Env): { config: Config; warnings: 
     ...overlay(user, project),
     // A project's checks are a whole: the user's stand in only where it has none.
     checks: project.checks ?? user.checks,
-    hooks: { TaskCompleted: all((each) => each.hooks?.TaskCompleted), TeammateIdle: all((each) => each.hooks?.TeammateIdle) },
+    hooks: {
+      TaskCompleted: all((each) => each.hooks?.TaskCompleted),
+      TeammateIdle: all((each) => each.hooks?.TeammateIdle),
+    },
     askBefore: all((each) => each.askBefore),
   };
   return { config, warnings };
@@ -68,5 +73,8 @@ function distrust(config: Config, ignored: (key: string) => void): Config {
 
 function overlay<Value>(under: Value, over: Value): Value {
   if (!isMap(under) || !isMap(over)) return over;
-  return { ...under, ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, overlay(under[key], value)])) };
+  return {
+    ...under,
+    ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, overlay(under[key], value)])),
+  };
 }

@@ -31,7 +31,9 @@ export function readFrontmatter(file: string, text: string, recognise: Recognise
   if (close < 0) {
     return block.some(known) ? refuse(`${file}: The frontmatter never ends. Add a line of "---" after it.`) : whole;
   }
-  const source = block.map((line) => line.replace(/^[\t\u00a0 ]+/, (space) => space.replace(/\t/g, "  ")).replaceAll("\u00a0", " "));
+  const source = block.map((line) =>
+    line.replace(/^[\t\u00a0 ]+/, (space) => space.replace(/\t/g, "  ")).replaceAll("\u00a0", " "),
+  );
   const strict = parse(source.join("\n"));
   const entries = isMap(strict) ? Object.entries(strict) : keyByKey(source, recognise);
   return {

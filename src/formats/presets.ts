@@ -32,7 +32,9 @@ export function findPresets(root: string, env: Env): Map<string, PresetEntry> {
     for (const file of filesUnder(folder, 0).filter((each) => YAML_FILE.test(each))) {
       const rival = presets.get(nameOf(file));
       const read = (): PresetFile =>
-        rival?.origin === origin ? refuse(`${rival.file} and ${file} name the same preset. Keep one.`) : readPreset(file, origin);
+        rival?.origin === origin
+          ? refuse(`${rival.file} and ${file} name the same preset. Keep one.`)
+          : readPreset(file, origin);
       presets.set(nameOf(file), { file, origin, read });
     }
   }

@@ -26,9 +26,15 @@ const LIMIT_KEYS = ["disallowedTools", "permissionMode"];
 const KEYS = new Map([
   ...[...PLAIN_KEYS, ...LIMIT_KEYS].map((key) => [fold(key), key] as const),
   ...["tools", "tool", "allowedtools", "allowtools"].map((key) => [key, "tools"] as const),
-  ...["deniedtools", "denytools", "blockedtools", "forbiddentools", "excludetools", "excludedtools", "disabledtools"].map(
-    (key) => [key, "disallowedTools"] as const,
-  ),
+  ...[
+    "deniedtools",
+    "denytools",
+    "blockedtools",
+    "forbiddentools",
+    "excludetools",
+    "excludedtools",
+    "disabledtools",
+  ].map((key) => [key, "disallowedTools"] as const),
   ["permissions", "permission"],
 ]);
 

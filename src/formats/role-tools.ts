@@ -33,7 +33,9 @@ export function readToolLimits(file: string, entries: Frontmatter["entries"]): T
     else if ((key === "tools" || key === "permission") && isMap(value)) {
       // OpenCode's form: `write: false`, `edit: deny`.
       const off = Object.keys(value).filter((tool) => /^(false|no|off|deny)$/i.test(String(value[tool])));
-      const on = Object.keys(value).filter((tool) => !off.includes(tool)).map(spell);
+      const on = Object.keys(value)
+        .filter((tool) => !off.includes(tool))
+        .map(spell);
       if (off.includes("*") || (key === "tools" && off.length === 0 && on.includes("Read"))) allow(on);
       else denied.push(...off.flatMap((tool) => (key === "permission" && tool === "edit" ? WRITERS : [spell(tool)])));
       if (key === "tools" && Object.values(value).some(Array.isArray)) unclear(file, key);
@@ -52,7 +54,10 @@ export function canWrite({ tools, disallowedTools = [] }: ToolLimits): boolean {
 /** From a list or a line, split at commas and spaces outside brackets such as `Bash(git diff:*)`. */
 function toolNames(file: string, key: string, value: unknown): string[] {
   const items = [value ?? []].flat().map((item) => (typeof item === "string" ? item : unclear(file, key)));
-  const line = items.join("\n").replace(/(^|\s)#.*/g, "").trim();
+  const line = items
+    .join("\n")
+    .replace(/(^|\s)#.*/g, "")
+    .trim();
   if (/^(all|all tools|inherit)$/i.test(line)) return ["*"];
   if (/^none$/i.test(line)) return [];
   // "All tools except Write" would otherwise allow Write.

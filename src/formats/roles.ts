@@ -28,7 +28,10 @@ const DEEPEST_FOLDER = 8;
 
 /** A role's name as a key: `Code Reviewer` is `code-reviewer`. */
 export function roleKey(name: string): string {
-  return name.trim().toLowerCase().replace(/[\s_]+/g, "-");
+  return name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, "-");
 }
 
 /** Users' files are read at once, since their names are inside them. Shipped ones are read when asked for. */
@@ -129,6 +132,9 @@ export function saveRole(cwd: string, role: Role): string {
   if (!/^[a-z0-9][a-z0-9-]*$/.test(key)) refuse(`"${name}" cannot name a file. Use letters, digits and dashes.`);
   const { model, effort, tier } = player;
   const named = skills.length > 0 ? skills.map((skill) => skill.name) : undefined;
-  const frontmatter = stringify({ name: key, description, model, effort, tier, skills: named, ...limits }, { lineWidth: 0 });
+  const frontmatter = stringify(
+    { name: key, description, model, effort, tier, skills: named, ...limits },
+    { lineWidth: 0 },
+  );
   return createFile(path.join(projectRoot(cwd), ".claude/agents", `${key}.md`), `---\n${frontmatter}---\n${prompt}\n`);
 }

@@ -35,7 +35,8 @@ export function openSkills(root: string, env: Env, warnings: string[]): FindSkil
     );
     const [name, plugin] = wanted.toLowerCase().replace(/^\//, "").split(":").reverse();
     const byFolder = files.filter(({ file }) => path.basename(path.dirname(file)).toLowerCase() === name);
-    const matches = byFolder.length > 0 ? byFolder : files.filter(({ file }) => skillIn(file)?.name.toLowerCase() === name);
+    const matches =
+      byFolder.length > 0 ? byFolder : files.filter(({ file }) => skillIn(file)?.name.toLowerCase() === name);
     const match = matches.find((each) => plugin && each.plugin === plugin) ?? matches[0];
     return match && skillIn(match.file);
   }
@@ -44,7 +45,8 @@ export function openSkills(root: string, env: Env, warnings: string[]): FindSkil
     [...new Set(names)].flatMap((name) => {
       if (!found.has(name)) found.set(name, find(name));
       const skill = found.get(name);
-      if (!skill && !quiet) warnings.push(`The skill "${name}" was not found, so members work without it. Add it to .claude/skills.`);
+      if (!skill && !quiet)
+        warnings.push(`The skill "${name}" was not found, so members work without it. Add it to .claude/skills.`);
       return skill ?? [];
     });
 }
@@ -65,7 +67,10 @@ function pluginPlaces(root: string, env: Env): Place[] {
       [installs]
         .flat()
         .filter(({ projectPath = root }) => projectPath === root)
-        .map(({ installPath }) => ({ folder: path.join(installPath, "skills"), plugin: id.split("@")[0]?.toLowerCase() })),
+        .map(({ installPath }) => ({
+          folder: path.join(installPath, "skills"),
+          plugin: id.split("@")[0]?.toLowerCase(),
+        })),
     );
   } catch {
     return [];
@@ -76,7 +81,11 @@ function readSkill(file: string, warnings: string[]): Skill | undefined {
   try {
     const recognise = (key: string): string | undefined => /^(name|description)$/i.exec(key)?.[0].toLowerCase();
     const { name, description } = Object.fromEntries(readFrontmatter(file, readText(file) ?? "", recognise).entries);
-    return { name: String(name ?? path.basename(path.dirname(file))), description: String(description ?? "").trim(), file };
+    return {
+      name: String(name ?? path.basename(path.dirname(file))),
+      description: String(description ?? "").trim(),
+      file,
+    };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     warnings.push(error.message);

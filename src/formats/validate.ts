@@ -18,7 +18,11 @@ const KINDS: Record<string, string> = {
 };
 
 /** Checks a value from a user's file. Keys may differ in case and dashes, and an empty key counts as left out. */
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, refuseAt: RefuseAt): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  refuseAt: RefuseAt,
+): z.output<Schema> {
   const parsed = schema.safeParse(tidy(schema, value, [], refuseAt), { reportInput: true });
   return parsed.success ? parsed.data : explain(parsed.error.issues, [], refuseAt);
 }
@@ -37,7 +41,8 @@ function tidy(schema: z.core.$ZodType, value: unknown, path: Path, refuseAt: Ref
     const fitting = schema.options.filter((option) => kindOf(option) === kindOfValue(value));
     return fitting[0] && fitting.length === 1 ? tidy(fitting[0], value, path, refuseAt) : value;
   }
-  if (schema instanceof z.ZodArray && Array.isArray(value)) return value.map((item, at) => inner(schema.element, at, item));
+  if (schema instanceof z.ZodArray && Array.isArray(value))
+    return value.map((item, at) => inner(schema.element, at, item));
   if (schema instanceof z.ZodRecord && isMap(value)) {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(schema.valueType, key, item)]));
   }

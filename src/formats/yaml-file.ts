@@ -1,4 +1,15 @@
-import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
 import type { z } from "zod";
 import { refuse } from "../core/refusal.ts";
 import { readText } from "./files.ts";
@@ -51,7 +62,7 @@ function keepMeaning(document: Document, refuseOn: (offset: number, cause: strin
     Scalar(_, scalar, parents) {
       const offset = scalar.range?.[0] ?? 0;
       if (scalar.tag === "!") refuseOn(offset, `YAML drops a leading "!". Put the whole value in quotes.`);
-      if (scalar.type === "PLAIN" && /^[“‘][^]*[”’]$/.test(scalar.source ?? "")) {
+      if (scalar.type === "PLAIN" && /^[“‘].*[”’]$/s.test(scalar.source ?? "")) {
         refuseOn(offset, `These curly quotes would be part of the value. Use straight quotes (").`);
       }
       if (typeof scalar.value !== "number") return;

@@ -13,15 +13,20 @@ export function advise(plan: Plan, { uncommitted }: Checkout): string[] {
   if (uncommitted.length > 0 && plan.branch && !repos[0]?.uncommitted) {
     const more = uncommitted.length > FILES_NAMED ? ` and ${uncommitted.length - FILES_NAMED} more` : "";
     const files = uncommitted.slice(0, FILES_NAMED).join(", ") + more;
-    advice.push(`The team starts from HEAD, without your uncommitted files: ${files}. --include-uncommitted brings them along.`);
+    advice.push(
+      `The team starts from HEAD, without your uncommitted files: ${files}. --include-uncommitted brings them along.`,
+    );
   }
   if (isChain(plan)) advice.push("This graph is a chain, so nothing runs in parallel. One agent may do, for less.");
   const open = tasks.filter((task) => !task.done).length;
-  if (open > MOST_TASKS) advice.push(`${open} tasks is a lot for one team. Several smaller ones are easier to steer and review.`);
-  if (members.length > MOST_MEMBERS) advice.push(`${members.length} members is a large team. Three or four usually cost less and do as well.`);
+  if (open > MOST_TASKS)
+    advice.push(`${open} tasks is a lot for one team. Several smaller ones are easier to steer and review.`);
+  if (members.length > MOST_MEMBERS)
+    advice.push(`${members.length} members is a large team. Three or four usually cost less and do as well.`);
   for (const { name, topology, workers } of squads) {
     const most = MOST_WORKERS[topology];
-    if (most && workers.length > most) advice.push(`The squad "${name}" is large for a ${topology}. Split it, or keep it to ${most}.`);
+    if (most && workers.length > most)
+      advice.push(`The squad "${name}" is large for a ${topology}. Split it, or keep it to ${most}.`);
   }
   return advice;
 }

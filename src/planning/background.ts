@@ -17,8 +17,12 @@ Reviewers: a missing one is Minor, a stale one is Major, and a stale one on a co
 /** What every brief of any team gets from the flags and the project. */
 export async function background({ request, checkout, config }: Setting): Promise<Plan["context"]> {
   const given = (flag: string, file: string | undefined): string | undefined =>
-    file && (readText(path.resolve(request.cwd, file))?.trim() || refuse(`${flag}: ${file} is missing or empty. Check the path.`));
-  const learnings = checkout.files.includes(LEARNINGS) ? await readCommitted(checkout.root, checkout.head, LEARNINGS) : undefined;
+    file &&
+    (readText(path.resolve(request.cwd, file))?.trim() ||
+      refuse(`${flag}: ${file} is missing or empty. Check the path.`));
+  const learnings = checkout.files.includes(LEARNINGS)
+    ? await readCommitted(checkout.root, checkout.head, LEARNINGS)
+    : undefined;
   const paths = request.paths?.map((each) => `- ${fromRoot(each, request.cwd, checkout.root)}`).join("\n");
   return Object.entries({
     [`The approved spec (${request.spec})`]: given("--spec", request.spec),
@@ -33,7 +37,9 @@ function fromRoot(file: string, cwd: string, root: string): string {
   const full = path.resolve(cwd, file);
   if (!existsSync(full)) refuse(`${file} does not exist. Name a file or folder of the project.`);
   const relative = path.relative(root, realpathSync(full)) || ".";
-  return isInside(relative) ? relative : refuse(`${file} is outside the project's files. Name a file or folder in ${root}.`);
+  return isInside(relative)
+    ? relative
+    : refuse(`${file} is outside the project's files. Name a file or folder in ${root}.`);
 }
 
 /** The file only grows, so its end is the newest. */

@@ -20,7 +20,8 @@ export function cast(draft: Draft, setting: Setting): Pick<Plan, "roles" | "memb
   const agent = request.agent ?? config.agent ?? defaultAgent(request.env) ?? "";
   const configured = new Map(Object.entries(config.roles ?? {}).map(([name, value]) => [roleKey(name), value]));
   for (const name of configured.keys()) {
-    if (!library.names.includes(name)) setting.warnings.push(`The config's role "${name}" does not exist. ${suggest(name, library.names)}`);
+    if (!library.names.includes(name))
+      setting.warnings.push(`The config's role "${name}" does not exist. ${suggest(name, library.names)}`);
   }
   const fileOf = (name: string): RoleFile =>
     library.find(name) ?? refuse(`Unknown role "${name}". ${suggest(name, library.names)}`);
@@ -29,7 +30,10 @@ export function cast(draft: Draft, setting: Setting): Pick<Plan, "roles" | "memb
 
   const used = usedRoles(draft);
   const canSpawn = used.some((name) => fileOf(name).runtime.leads === "team");
-  const names = new Set([...used, ...(canSpawn ? library.names : STANDBY.filter((name) => library.names.includes(name)))]);
+  const names = new Set([
+    ...used,
+    ...(canSpawn ? library.names : STANDBY.filter((name) => library.names.includes(name))),
+  ]);
   const roles = Object.fromEntries(
     [...names].map((name): [string, Role] => {
       const file = fileOf(name);
@@ -65,12 +69,19 @@ function usedRoles(draft: Draft): string[] {
 function roleOf(name: string, file: RoleFile, player: Player, skills: Role["skills"], configured?: RoleConfig): Role {
   const { description, prompt, tools, disallowedTools } = file;
   const { leads, blocksAt, adversarial, browser, result } = file.runtime;
-  const limits = file.runtime.limits || configured?.limits ? { ...file.runtime.limits, ...configured?.limits } : undefined;
+  const limits =
+    file.runtime.limits || configured?.limits ? { ...file.runtime.limits, ...configured?.limits } : undefined;
   const powers = { writes: writesOf(file), tools, disallowedTools, leads, blocksAt, adversarial, browser };
   return { name, description, prompt, ...powers, result, skills, player, limits };
 }
 
-function choosePlayer(file: RoleFile, configured: RoleConfig, member: DraftMember | undefined, usual: string, { config, request }: Setting): Player {
+function choosePlayer(
+  file: RoleFile,
+  configured: RoleConfig,
+  member: DraftMember | undefined,
+  usual: string,
+  { config, request }: Setting,
+): Player {
   const agent = member?.player?.agent ?? configured.agent ?? member?.wish?.agent ?? usual;
   const wishes: Partial<Player>[] = [
     member?.player ?? {},

@@ -7,7 +7,11 @@ import type { Setting } from "./draft.ts";
 const COVERAGE = 80;
 
 /** Turns a preset's names for checks into the project's commands. */
-export function resolveChecks(wanted: PresetCheck[], setting: Setting, refuseOne: (index: number, cause: string) => never): Check[] {
+export function resolveChecks(
+  wanted: PresetCheck[],
+  setting: Setting,
+  refuseOne: (index: number, cause: string) => never,
+): Check[] {
   const { commands, config, repo } = setting;
   const checks = wanted.flatMap(({ name, run, steps, optional, coverage }, index): Check[] => {
     if (name === "all") return repo.checks;

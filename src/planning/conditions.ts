@@ -42,11 +42,13 @@ export function conditionProblem(
   const { id, field } = splitKey(key);
   if (!id || !field) return `"${key}" names no field of a task. Write it like "assess.risk" or "build.status".`;
   const task = find(id);
-  if (!task) return `"${key}" reads the task "${id}", which is not finished by then. Check the id, or add it to "after".`;
+  if (!task)
+    return `"${key}" reads the task "${id}", which is not finished by then. Check the id, or add it to "after".`;
   const fields = propertiesOf(task.result ?? (task.role ? roles.find(task.role)?.runtime.result : undefined));
   if (!fields || task.each || OWN_FIELDS.includes(field)) return undefined;
   const schema = fields[field];
-  if (!isMap(schema)) return `The result of "${id}" has no field "${field}". ${suggest(field, [...Object.keys(fields), ...OWN_FIELDS])}`;
+  if (!isMap(schema))
+    return `The result of "${id}" has no field "${field}". ${suggest(field, [...Object.keys(fields), ...OWN_FIELDS])}`;
   const choices = schema.type === "array" ? ["some"] : schema.type === "boolean" ? [true, false] : schema.enum;
   if (!Array.isArray(choices)) return undefined;
   const known = [...choices, "none"].map((choice) => String(choice).toLowerCase());

@@ -60,11 +60,18 @@ export function reviewsOf(task: TaskSpec): ReviewSpec[] {
 }
 
 /** Changes each list of reviews of each task that has a role. */
-export function mapReviews(tasks: TaskSpec[], change: (reviews: ReviewSpec[], task: TaskSpec) => ReviewSpec[]): TaskSpec[] {
+export function mapReviews(
+  tasks: TaskSpec[],
+  change: (reviews: ReviewSpec[], task: TaskSpec) => ReviewSpec[],
+): TaskSpec[] {
   return tasks.map((task) => {
     if (!task.role) return task.tasks ? { ...task, tasks: mapReviews(task.tasks, change) } : task;
     const review = change(task.review ?? [], task);
     const strategies = Object.entries(task.strategies ?? {}).map(([key, reviews]) => [key, change(reviews, task)]);
-    return { ...task, review: review.length > 0 ? review : undefined, strategies: task.strategies && Object.fromEntries(strategies) };
+    return {
+      ...task,
+      review: review.length > 0 ? review : undefined,
+      strategies: task.strategies && Object.fromEntries(strategies),
+    };
   });
 }

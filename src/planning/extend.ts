@@ -13,7 +13,10 @@ export function extend(draft: Draft, setting: Setting): Draft {
   const tasks = mapReviews(draft.tasks, (reviews, task) =>
     reviews.length > 0 && writesCode(task, setting) ? added(reviews, tools) : reviews,
   );
-  const grown = (request.addRoles ?? []).reduce((each, role) => addRole(each, role, setting), { ...draft, tasks } as Draft);
+  const grown = (request.addRoles ?? []).reduce((each, role) => addRole(each, role, setting), {
+    ...draft,
+    tasks,
+  } as Draft);
   return request.until ? { ...grown, tasks: repeatUntil(grown.tasks, request.until) } : grown;
 }
 
@@ -36,17 +39,23 @@ function addRole(draft: Draft, name: string, setting: Setting): Draft {
       const id = freeName(role, (each) => draft.tasks.some((task) => task.id === each));
       return { ...draft, tasks: [...draft.tasks, { id, do: draft.goal, after: [], role }] };
     }
-    const tasks = mapReviews(draft.tasks, (reviews, task) => (writesCode(task, setting) ? added(reviews, [{ role }]) : reviews));
+    const tasks = mapReviews(draft.tasks, (reviews, task) =>
+      writesCode(task, setting) ? added(reviews, [{ role }]) : reviews,
+    );
     return { ...draft, tasks };
   }
-  const free = freeName(slugOf(role) || "member", (each) => members.some((member) => member.name.toLowerCase() === each));
+  const free = freeName(slugOf(role) || "member", (each) =>
+    members.some((member) => member.name.toLowerCase() === each),
+  );
   return { ...draft, members: [...members, { name: free, role }] };
 }
 
 /** The interview comes before the rounds and the closing records after them, so each happens once. */
 function repeatUntil(tasks: TaskSpec[], condition: string): TaskSpec[] {
   const before = tasks.filter(({ id }) => id === "interview");
-  const closing = lastTasks(tasks).filter((task) => task.records && !task.role && !task.debate && !task.when && task.after.length > 0);
+  const closing = lastTasks(tasks).filter(
+    (task) => task.records && !task.role && !task.debate && !task.when && task.after.length > 0,
+  );
   const round = tasks
     .filter((task) => !before.includes(task) && !closing.includes(task))
     .map((task) => ({ ...task, after: task.after.filter((id) => id !== "interview") }));

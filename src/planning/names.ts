@@ -11,7 +11,11 @@ export function nameProblem(name: string): string | undefined {
 
 /** The first few words that matter, as a safe name. Empty for text without Latin letters or digits. */
 export function slugOf(text: string): string {
-  const plain = text.slice(0, 500).normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase();
+  const plain = text
+    .slice(0, 500)
+    .normalize("NFKD")
+    .replace(/[\p{M}'’]/gu, "")
+    .toLowerCase();
   const words = plain.match(/[a-z0-9]+/g) ?? [];
   const telling = words.filter((word) => !FILLER.has(word));
   return (telling.length > 0 ? telling : words).slice(0, 4).join("-").slice(0, 40).replace(/-$/, "");

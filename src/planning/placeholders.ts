@@ -12,7 +12,10 @@ export function fill<Value>(value: Value, placeholders: Placeholders): Value {
   }
   if (Array.isArray(value)) return value.map((item) => fill(item, placeholders)) as Value;
   if (!isMap(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [key, VERBATIM.has(key) ? item : fill(item, placeholders)]);
+  const entries = Object.entries(value).map(([key, item]) => [
+    key,
+    VERBATIM.has(key) ? item : fill(item, placeholders),
+  ]);
   return Object.fromEntries(entries) as Value;
 }
 

@@ -28,7 +28,8 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
   checkSize(draft);
   const branch = draft.branch ?? true;
   const reviews = !branch && !request.debate;
-  if (request.base && !reviews) refuse("--base is for review presets and ask. Other teams start from HEAD: switch to that branch first.");
+  if (request.base && !reviews)
+    refuse("--base is for review presets and ask. Other teams start from HEAD: switch to that branch first.");
 
   const { maxAgents: agents = config.limits?.agents, budget: usd = config.limits?.usd } = request;
   const plan: Plan = {
@@ -69,7 +70,10 @@ async function survey(request: TeamRequest): Promise<Setting> {
   const roles = openRoles(root, env);
   warnings.push(...roles.warnings);
   const artifacts = (env.TEAM_UP_ARTIFACTS || config.artifacts || "docs/team-up").replace(/^\.\/|\/+$/g, "");
-  if (!isInside(artifacts)) refuse(`TEAM_UP_ARTIFACTS is "${artifacts}", but artifacts land on the team branch. Give a path from the project's top folder.`);
+  if (!isInside(artifacts))
+    refuse(
+      `TEAM_UP_ARTIFACTS is "${artifacts}", but artifacts land on the team branch. Give a path from the project's top folder.`,
+    );
   return {
     request,
     checkout,
@@ -87,8 +91,10 @@ async function survey(request: TeamRequest): Promise<Setting> {
 async function chooseDraft(setting: Setting): Promise<Draft> {
   const { request } = setting;
   const goal = request.goal?.trim();
-  if (request.ask) return askDraft(request.ask, goal || refuse(`Say what to ask: ropeteam ask ${request.ask} "<question>"`), setting);
-  if (request.debate) return debateDraft(request.debate, goal || refuse(`Give a question: ropeteam debate "<question>"`), setting);
+  if (request.ask)
+    return askDraft(request.ask, goal || refuse(`Say what to ask: ropeteam ask ${request.ask} "<question>"`), setting);
+  if (request.debate)
+    return debateDraft(request.debate, goal || refuse(`Give a question: ropeteam debate "<question>"`), setting);
   const source = loadPreset(request.preset ?? "auto", setting.presets, request.cwd);
   const document = request.plan ?? request.spec;
   const implied = source.preset.branch === false ? "Review the changes." : document && `Implement ${document}`;
@@ -98,6 +104,7 @@ async function chooseDraft(setting: Setting): Promise<Draft> {
 function checkSize({ source, tasks, members = [] }: Draft): void {
   const sizes = { tasks: allTasks(tasks).length, members: members.length };
   for (const key of ["tasks", "members"] as const) {
-    if (sizes[key] > MAXIMUM[key]) refuse(`${source} has ${sizes[key]} ${key}; a team can have ${MAXIMUM[key]}. Split it into several teams.`);
+    if (sizes[key] > MAXIMUM[key])
+      refuse(`${source} has ${sizes[key]} ${key}; a team can have ${MAXIMUM[key]}. Split it into several teams.`);
   }
 }

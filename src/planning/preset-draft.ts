@@ -1,6 +1,5 @@
 import { MAXIMUM, type Plan, type TaskSpec } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
-import { mapScope } from "../formats/layout.ts";
 import type { Preset, PresetTask } from "../formats/preset-schema.ts";
 import { type PresetFile, unknownPreset } from "../formats/presets.ts";
 import { suggest } from "../formats/spelling.ts";
@@ -34,10 +33,23 @@ export function presetDraft(source: PresetFile, goal: string, setting: Setting):
   const tasks = compilePreset(team, source, mode, []);
   const { members, squads } = team.roster;
   const { branch } = source.preset;
-  return { team: name, goal, source: source.name, tasks, members: [...members.values()], squads, context: team.context, branch };
+  return {
+    team: name,
+    goal,
+    source: source.name,
+    tasks,
+    members: [...members.values()],
+    squads,
+    context: team.context,
+    branch,
+  };
 }
 
-function chooseMode({ name, preset }: PresetFile, wanted: string | undefined, refuse: (cause: string) => never): string {
+function chooseMode(
+  { name, preset }: PresetFile,
+  wanted: string | undefined,
+  refuse: (cause: string) => never,
+): string {
   const modes = Object.keys(preset.modes ?? {});
   if (wanted === undefined) return modes[0] ?? "";
   if (modes.length === 0) refuse(`The preset "${name}" has no modes. Leave the mode out.`);
@@ -60,7 +72,8 @@ function compilePreset(team: Team, unfilled: PresetFile, mode: string, users: Pr
     goal: team.goal,
     roster,
     inMode(wanted, path) {
-      if (++team.size > MAXIMUM.tasks + MAXIMUM.members) refuseAt(path, `This makes over ${MAXIMUM.tasks} tasks. Use several teams.`);
+      if (++team.size > MAXIMUM.tasks + MAXIMUM.members)
+        refuseAt(path, `This makes over ${MAXIMUM.tasks} tasks. Use several teams.`);
       const unknown = wanted?.find((each) => !modes.includes(each));
       if (unknown) refuseAt([...path, "modes"], `Unknown mode "${unknown}". ${suggest(unknown, modes)}`);
       return wanted?.includes(mode) ?? true;
@@ -71,10 +84,11 @@ function compilePreset(team: Team, unfilled: PresetFile, mode: string, users: Pr
       const chain = [...users, source];
       const names = [...chain, used].map((each) => each.name).join(" → ");
       if (chain.some(({ file }) => file === used.file)) refuse(`A preset uses itself: ${names}. Remove one "use".`);
-      if (chain.length > MAXIMUM.nesting) refuse(`Presets are used over ${MAXIMUM.nesting} deep: ${names}. Flatten them.`);
+      if (chain.length > MAXIMUM.nesting)
+        refuse(`Presets are used over ${MAXIMUM.nesting} deep: ${names}. Flatten them.`);
       return compilePreset(team, used, chooseMode(used, wanted, refuse), chain);
     },
-    scopeOf: (owns) => (preset.mapScopes ? mapScope(owns, setting.checkout.files) : owns),
+    scopeOf: (owns) => owns,
   };
 
   if (preset.lead) enrol(roster, { name: "lead", role: "lead" }, ["lead"], source, setting);
@@ -94,14 +108,22 @@ function compilePreset(team: Team, unfilled: PresetFile, mode: string, users: Pr
 
 function needsInterview({ setting: { request }, goal }: Team): boolean {
   const states = (label: string): boolean => new RegExp(`^#+ *(${label})\\b|\\b(${label})\\**:`, "im").test(goal);
-  const structured = request.spec || request.plan || request.increment || (states("constraints") && states("(success|acceptance) criteria"));
+  const structured =
+    request.spec ||
+    request.plan ||
+    request.increment ||
+    (states("constraints") && states("(success|acceptance) criteria"));
   return request.feedback !== false && !structured;
 }
 
 function interviewOf({ interview }: Preset): PresetTask | undefined {
   if (!Array.isArray(interview)) return interview && { ...interview, id: "interview" };
   const questions = interview.map((question, index) => `${index + 1}. ${question}`).join("\n");
-  return { id: "interview", ask: "feedback", do: `Before the team starts, answer what you can, or say "skip".\n${questions}` };
+  return {
+    id: "interview",
+    ask: "feedback",
+    do: `Before the team starts, answer what you can, or say "skip".\n${questions}`,
+  };
 }
 
 function afterInterview(task: PresetTask): PresetTask {

@@ -29,7 +29,18 @@ export const ROUNDS = 5;
 
 const SEAT_KEYS = ["agent", "model", "effort", "tier", "skills"] as const;
 const GATE_KEYS = ["checks", "records", "repo"];
-const WORK_KEYS = [...GATE_KEYS, ...SEAT_KEYS, "role", "squad", "criteria", "owns", "writes", "result", "review", "planFirst"];
+const WORK_KEYS = [
+  ...GATE_KEYS,
+  ...SEAT_KEYS,
+  "role",
+  "squad",
+  "criteria",
+  "owns",
+  "writes",
+  "result",
+  "review",
+  "planFirst",
+];
 const ANY_KIND = ["id", "do", "after", "when", "modes"];
 
 /** What makes a task of each kind, and the other keys that mean something for it. */
@@ -44,7 +55,12 @@ const KINDS: [key: keyof PresetTask, others: string[]][] = [
   ["records", GATE_KEYS],
 ];
 
-export function compileTasks(job: Compilation, tasks: PresetTask[], pathOf: (index: number) => Path, outer?: Place): TaskSpec[] {
+export function compileTasks(
+  job: Compilation,
+  tasks: PresetTask[],
+  pathOf: (index: number) => Path,
+  outer?: Place,
+): TaskSpec[] {
   const neighbours = new Map<string, PresetTask>();
   for (const [index, task] of tasks.entries()) {
     if (!job.inMode(task.modes, pathOf(index))) continue;
@@ -67,7 +83,10 @@ export function compileTasks(job: Compilation, tasks: PresetTask[], pathOf: (ind
     const unknown = after.find((each) => !ids.has(each));
     if (unknown) refuse("after", `"${id}" waits for the unknown task "${unknown}". ${suggest(unknown, [...ids])}`);
     if ((red || hold) && neighbours.has(id) && !awaited.has(id)) {
-      refuse(red ? "red" : "hold", `The work of "${id}" lands only with a dependant's. Add a task with "after: [${id}]".`);
+      refuse(
+        red ? "red" : "hold",
+        `The work of "${id}" lands only with a dependant's. Add a task with "after: [${id}]".`,
+      );
     }
   }
   return dropTasks(specs, (task) => others.has(task));
@@ -80,7 +99,23 @@ function compileTask(job: Compilation, place: Place, path: Path): TaskSpec {
   const refuse = (key: Path, cause: string): never => source.refuseAt([...path, ...key], cause);
   checkKind(task, refuse);
 
-  const { id, after = [], when, repo, squad, open, criteria, writes, result, red, hold, planFirst, onDemand, ask, each } = task;
+  const {
+    id,
+    after = [],
+    when,
+    repo,
+    squad,
+    open,
+    criteria,
+    writes,
+    result,
+    red,
+    hold,
+    planFirst,
+    onDemand,
+    ask,
+    each,
+  } = task;
   const spec: TaskSpec = { id, do: task.do ?? job.goal, after: [...new Set(after)], when, repo, squad, open, criteria };
   Object.assign(spec, { writes, result, red, hold, planFirst, onDemand, ask, each });
   // What a skipped task would need is not asked of the project.
@@ -153,7 +188,12 @@ function compileReview(review: ReviewSpec, setting: Setting, refuse: (cause: str
   return run ? { ...review, run } : { ...review, role: requireRole(review.role, setting, refuse) };
 }
 
-function compileDebate(job: Compilation, debate: NonNullable<PresetTask["debate"]>, spec: TaskSpec, path: Path): DebateSpec {
+function compileDebate(
+  job: Compilation,
+  debate: NonNullable<PresetTask["debate"]>,
+  spec: TaskSpec,
+  path: Path,
+): DebateSpec {
   const { question = spec.do, options = [], debaters = 3 } = debate;
   const seats = typeof debaters === "number" ? Array.from({ length: debaters }, () => ({})) : debaters;
   return {
@@ -163,7 +203,13 @@ function compileDebate(job: Compilation, debate: NonNullable<PresetTask["debate"
       const name = member ?? freeName(`debater-${index + 1}`, (each) => job.roster.members.has(each));
       const played = role ?? job.roster.members.get(name.toLowerCase())?.role ?? "debater";
       const place = [...path, "debaters", index];
-      const enrolled = enrol(job.roster, { ...seat, name, role: played, squad: spec.squad }, place, job.source, job.setting);
+      const enrolled = enrol(
+        job.roster,
+        { ...seat, name, role: played, squad: spec.squad },
+        place,
+        job.source,
+        job.setting,
+      );
       return { member: enrolled, role: roleKey(played), position };
     }),
   };

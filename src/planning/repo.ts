@@ -6,7 +6,11 @@ import type { Setting } from "./draft.ts";
 import type { TeamRequest } from "./request.ts";
 
 /** A repository's checks and set-up: flags over the config over what is detected. */
-export async function describeRepo(checkout: Checkout, config: Config, request: TeamRequest): Promise<Pick<Setting, "repo" | "commands">> {
+export async function describeRepo(
+  checkout: Checkout,
+  config: Config,
+  request: TeamRequest,
+): Promise<Pick<Setting, "repo" | "commands">> {
   const checks = new Map(Object.entries(config.checks ?? {}));
   if (request.test) checks.set("test", request.test);
   const repo: Repo = {
@@ -27,10 +31,13 @@ export async function underReview({ request, checkout, repo, warnings }: Setting
   const { root, head, defaultBranch, uncommitted } = checkout;
   const other = request.base ?? defaultBranch;
   const shared = other && (await mergeBase(root, head, other));
-  if (other && !shared) refuse(`HEAD shares no history with ${other}. Run "git fetch --unshallow", or name another commit with --base.`);
+  if (other && !shared)
+    refuse(`HEAD shares no history with ${other}. Run "git fetch --unshallow", or name another commit with --base.`);
   const diffFrom = shared || head;
   if (!request.ask && !request.paths?.length && diffFrom === head && uncommitted.length === 0) {
-    warnings.push(`Nothing has changed since ${other ?? "HEAD"}, so members have only the goal to go by. Name paths, or pass --base.`);
+    warnings.push(
+      `Nothing has changed since ${other ?? "HEAD"}, so members have only the goal to go by. Name paths, or pass --base.`,
+    );
   }
   return { ...repo, diffFrom, uncommitted: true };
 }

@@ -62,7 +62,8 @@ export function checkRequest(request: TeamRequest): void {
   requireWhole("--max-agents", request.maxAgents, 1, MAXIMUM.members);
   requireWhole("--debaters", request.debate?.debaters, 2, MAXIMUM.members);
   requireWhole("--min-score", request.minScore, 0, 6);
-  if (budget !== undefined && !(budget > 0 && Number.isFinite(budget))) refuse("--budget must be dollars above 0, such as 5.");
+  if (budget !== undefined && !(budget > 0 && Number.isFinite(budget)))
+    refuse("--budget must be dollars above 0, such as 5.");
   if (Buffer.byteLength(goal) > MAXIMUM.messageBytes) {
     refuse(`The goal is over ${MAXIMUM.messageBytes / 1024} KB. Put the details in a file, and pass it with --spec.`);
   }

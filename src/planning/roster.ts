@@ -27,7 +27,9 @@ export function enrol(roster: Roster, seat: PresetMember, path: Path, source: Pr
   const problem = nameProblem(seat.name);
   if (problem) refuse(problem);
   if (source.origin === "project" && isCommand(seat.agent)) {
-    refuse(`A project's preset may not name a command as an agent. Pass it with --agent, or set it in your own config.`);
+    refuse(
+      `A project's preset may not name a command as an agent. Pass it with --agent, or set it in your own config.`,
+    );
   }
   const role = requireRole(seat.role, setting, (cause) => source.refuseAt([...path, "role"], cause));
   const member = roster.members.get(seat.name.toLowerCase()) ?? { name: seat.name, role };
@@ -36,7 +38,9 @@ export function enrol(roster: Roster, seat: PresetMember, path: Path, source: Pr
   const settle = <Value>(key: string, known: Value, given: Value): Value =>
     known === undefined || given === undefined || known === given
       ? (known ?? given)
-      : refuse(`The member "${member.name}" has the ${key} "${known}" elsewhere, and "${given}" here. Use two members.`);
+      : refuse(
+          `The member "${member.name}" has the ${key} "${known}" elsewhere, and "${given}" here. Use two members.`,
+        );
   settle("role", member.role, role);
   member.squad = settle("squad", member.squad, seat.squad);
   member.purpose ??= seat.purpose;
@@ -53,9 +57,12 @@ export function formSquads(roster: Roster, source: PresetFile): void {
     const join = (name: string): string => {
       const refuse = (cause: string): never => source.refuseAt(["squads", index], cause);
       const member =
-        roster.members.get(name.toLowerCase()) ?? refuse(`Unknown member "${name}". ${suggest(name, [...roster.members.keys()])}`);
+        roster.members.get(name.toLowerCase()) ??
+        refuse(`Unknown member "${name}". ${suggest(name, [...roster.members.keys()])}`);
       member.squad ??= squad.name;
-      return member.squad === squad.name ? member.name : refuse(`"${name}" is in the squad "${member.squad}". Keep it in one.`);
+      return member.squad === squad.name
+        ? member.name
+        : refuse(`"${name}" is in the squad "${member.squad}". Keep it in one.`);
     };
     const leader = squad.leader && join(squad.leader);
     const listed = squad.workers?.map(join) ?? [];

@@ -15,12 +15,20 @@ export function debateDraft(debate: NonNullable<TeamRequest["debate"]>, question
   const { options, positions = [], agents = [] } = debate;
   const named = Math.max(positions.length, agents.length);
   const count = debate.debaters ?? (positions.length > 1 ? named : Math.max(named, 3));
-  if (count < named) refuse(`There are more positions or agents than the ${count} debaters. Raise --debaters to ${named}.`);
+  if (count < named)
+    refuse(`There are more positions or agents than the ${count} debaters. Raise --debaters to ${named}.`);
   const members = Array.from({ length: count }, (_, index) => {
     const agent = agents[index % agents.length];
     return { name: `debater-${index + 1}`, role: "debater", player: agent ? { agent } : undefined };
   });
   const debaters = members.map(({ name, role }, index) => ({ member: name, role, position: positions[index] }));
   const tasks = [{ id: "debate", do: question, after: [], debate: { question, options, debaters } }];
-  return { team: teamName(setting.request.name, question), goal: question, source: "debate", tasks, members, branch: false };
+  return {
+    team: teamName(setting.request.name, question),
+    goal: question,
+    source: "debate",
+    tasks,
+    members,
+    branch: false,
+  };
 }

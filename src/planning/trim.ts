@@ -32,12 +32,15 @@ export function trim(draft: Draft, request: TeamRequest): Draft {
   if (tasks.length === 0) refuse("That leaves the team no task. Skip or remove less.");
   for (const group of [tasks, ...allTasks(tasks).map((task) => task.tasks ?? [])]) {
     const held = lastTasks(group).find((task) => task.red || task.hold);
-    if (held) refuse(`The work of "${held.id}" lands only with a dependant's, and none is left. Skip it too, or skip less.`);
+    if (held)
+      refuse(`The work of "${held.id}" lands only with a dependant's, and none is left. Skip it too, or skip less.`);
   }
 
   const busy = (list: TaskSpec[]): Set<string | undefined> => new Set(allTasks(list).map((task) => task.member));
   const [before, after] = [busy(draft.tasks), busy(tasks)];
-  const members = draft.members?.filter(({ name, role }) => !named(removeRoles, role) && (after.has(name) || !before.has(name)));
+  const members = draft.members?.filter(
+    ({ name, role }) => !named(removeRoles, role) && (after.has(name) || !before.has(name)),
+  );
   const names = new Set(members?.map(({ name }) => name));
   const squads = draft.squads?.map(({ leader, workers, ...squad }) => ({
     ...squad,
@@ -56,7 +59,11 @@ function requireKnown(names: string[], known: string[], problem: string): void {
  * Leaves tasks out as if they had been skipped while running: dependants inherit their dependencies, and conditions see
  * no result. A task whose condition then cannot hold goes too, as does a group with nothing left.
  */
-export function dropTasks(tasks: TaskSpec[], drop: (task: TaskSpec) => boolean, outside = new Set<string>()): TaskSpec[] {
+export function dropTasks(
+  tasks: TaskSpec[],
+  drop: (task: TaskSpec) => boolean,
+  outside = new Set<string>(),
+): TaskSpec[] {
   const ids = new Set(tasks.map(({ id }) => id));
   const gone = new Set([...outside].filter((id) => !ids.has(id)));
   const dropped = new Map<string, string[]>();
@@ -86,12 +93,16 @@ function without(task: TaskSpec, gone: Set<string>, drop: (task: TaskSpec) => bo
   for (const [key, values] of Object.entries(when)) {
     const { id, field } = splitKey(key);
     if (!gone.has(id)) continue;
-    if (!values.some((value) => String(value).toLowerCase() === (field === "status" ? "skipped" : "none"))) return undefined;
+    if (!values.some((value) => String(value).toLowerCase() === (field === "status" ? "skipped" : "none")))
+      return undefined;
     delete when[key];
   }
   const tasks = task.tasks && dropTasks(task.tasks, drop, gone);
   if (tasks?.length === 0) return undefined;
   const judge = Object.keys(task.until ?? {}).find((key) => !tasks?.some(({ id }) => id === splitKey(key).id));
-  if (judge) refuse(`"${task.id}" repeats until ${judge} says so, and cannot do without that task. Keep it, or skip "${task.id}".`);
+  if (judge)
+    refuse(
+      `"${task.id}" repeats until ${judge} says so, and cannot do without that task. Keep it, or skip "${task.id}".`,
+    );
   return { ...task, tasks, when: Object.keys(when).length > 0 ? when : undefined };
 }

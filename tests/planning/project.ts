@@ -23,7 +23,11 @@ export function project(files: Files = {}) {
   const cwd = path.join(top, "repo");
   const env = { HOME: path.join(top, "home"), PATH: process.env.PATH };
   const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd, env, encoding: "utf8" }).trim();
+    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
+      cwd,
+      env,
+      encoding: "utf8",
+    }).trim();
   const put = (more: Files) => {
     for (const [name, content] of Object.entries(more)) {
       const file = path.join(cwd, name);
