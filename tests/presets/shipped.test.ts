@@ -78,7 +78,7 @@ describe("presets", () => {
 
     for (const { key, field, values, source } of conditions(team.tasks)) {
       if (field === "findings") expect(["some", "none"], key).toEqual(expect.arrayContaining(values));
-      else if (source.ask) expect(field, key).toBe("answer");
+      else if (source.ask) expect([field, values], key).toEqual(["approved", [true]]);
       else {
         const { properties, required = [] } = team.roles[source.role].result;
         expect(properties, key).toHaveProperty(field);
