@@ -11,8 +11,15 @@ export interface Frontmatter {
 /** The usual name of a key that the reader cares for. */
 type Recognise = (key: string) => string | undefined;
 
+/** A key, the value on its line, and the lines that follow. */
+interface Part {
+  key: string;
+  first: string;
+  rest: string[];
+}
+
 const RULE = /^\s*(-{3,}|[—–][—–-]*)\s*$/;
-const KEY = /^(\s*)["']?([a-z][\w -]{0,30}?)["']?\s*[:：](.*)$/i;
+const KEY = /^(\s*)["']?([a-z][\w -]{0,30}?)["']?\s*[:：=](.*)$/i;
 /** Frontmatter further down than this is an example in the prompt. */
 const MOST_LINES_ABOVE = 12;
 
@@ -35,7 +42,7 @@ export function readFrontmatter(file: string, text: string, recognise: Recognise
     line.replace(/^[\t\u00a0 ]+/, (space) => space.replace(/\t/g, "  ")).replaceAll("\u00a0", " "),
   );
   const strict = parse(source.join("\n"));
-  const entries = isMap(strict) ? Object.entries(strict) : keyByKey(source, recognise);
+  const entries = isMap(strict) ? Object.entries(strict) : keyByKey(file, source, recognise);
   return {
     entries: entries.flatMap(([key, value]) => {
       const name = recognise(key);
@@ -61,9 +68,9 @@ function parse(source: string): unknown {
   }
 }
 
-function keyByKey(lines: string[], recognise: Recognise): [string, unknown][] {
+function keyByKey(file: string, lines: string[], recognise: Recognise): [string, unknown][] {
   const margin = indentOf(lines.find((line) => KEY.test(line)) ?? "");
-  const parts: { key: string; first: string; rest: string[] }[] = [];
+  const parts: Part[] = [];
   for (const line of lines) {
     const [, space = "", key = "", value = ""] = KEY.exec(line) ?? [];
     const last = parts.at(-1);
@@ -73,11 +80,23 @@ function keyByKey(lines: string[], recognise: Recognise): [string, unknown][] {
     const prose = last && recognise(last.key) === "description" && /^(user|assistant|[A-Z].*)$/.test(key);
     const starts = key && !nested && (recognise(key) || (space.length <= margin && !prose));
     if (starts) parts.push({ key, first: value.trim(), rest: [] });
-    else last?.rest.push(line);
+    else if (isStray(line, margin, last, recognise)) {
+      refuse(
+        `${file}: "${line.trim().slice(0, 40)}" is not "key: value". Repair it, or end the frontmatter above it with "---".`,
+      );
+    } else last?.rest.push(line);
   }
   return parts.map(({ key, first, rest }) => {
     const parsed = parse([`value: ${first}`, ...rest.map((line) => ` ${line}`)].join("\n"));
     const raw = [first.replace(/^[|>][-+\d]*$/, ""), ...rest].join("\n").trim();
     return [key, isMap(parsed) ? parsed.value : raw.replace(/^(["'])(.*)\1$/s, "$2")];
   });
+}
+
+/** Only a description runs on without indentation. Elsewhere such a line may be a broken limit, or the prompt. */
+function isStray(line: string, margin: number, last: Part | undefined, recognise: Recognise): boolean {
+  if (indentOf(line) > margin || /^\s*($|[-*#\]}])/.test(line)) return false;
+  if (/^[a-z-]*[tT]ools? +[A-Z[]/.test(line)) return true;
+  const key = last && recognise(last.key);
+  return Boolean(key && key !== "description" && !/[,[]\s*$/.test(last.rest.at(-1) ?? last.first));
 }

@@ -5,6 +5,8 @@ import { type Preset, presetSchema } from "./preset-schema.ts";
 import type { RefuseAt } from "./validate.ts";
 import { readYaml, YAML_FILE } from "./yaml-file.ts";
 
+export const PROJECT_PRESETS = ".ropeteam/presets";
+
 export interface PresetFile {
   name: string;
   file: string;
@@ -25,7 +27,7 @@ export function findPresets(root: string, env: Env): Map<string, PresetEntry> {
   const folders: [Origin, string][] = [
     ["shipped", shippedFolder("presets")],
     ["user", path.join(userFolder(env), "presets")],
-    ["project", path.join(root, ".ropeteam/presets")],
+    ["project", path.join(root, PROJECT_PRESETS)],
   ];
   const presets = new Map<string, PresetEntry>();
   for (const [origin, folder] of folders) {

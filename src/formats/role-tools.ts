@@ -11,6 +11,8 @@ export interface ToolLimits {
 const WRITERS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const OTHERS = ["Read", "Grep", "Glob", "LS", "Bash", "WebFetch", "WebSearch", "Task", "Agent", "TodoWrite", "Skill"];
 const SPELLINGS = new Map([...WRITERS, ...OTHERS].map((tool) => [fold(tool), tool]));
+const TOOL = /[\w*][\w*:./@-]*( ?\([^()]*\))?/g;
+const PHRASE = /[\w*]([\w*:./@ -]|\([^()]*\))*/g;
 
 /** Every limit in the frontmatter holds: allowed tools are intersected, and denied ones added up. */
 export function readToolLimits(file: string, entries: Frontmatter["entries"]): ToolLimits {
@@ -62,11 +64,15 @@ function toolNames(file: string, key: string, value: unknown): string[] {
   if (/^none$/i.test(line)) return [];
   // "All tools except Write" would otherwise allow Write.
   if (/(^|\s)(except|but|not|no|without)\s|(^|[\s,[])!/i.test(line.replace(/\([^()]*\)/g, ""))) unclear(file, key);
-  return (line.match(/[\w*][\w*:./@-]*(\([^()]*\))?/g) ?? []).map(spell);
+  return (line.match(PHRASE) ?? []).flatMap((phrase) => {
+    const words = (phrase.match(TOOL) ?? []).map(spell);
+    // A name may hold spaces, but `Write Edit` is two.
+    return words.some((word) => /^mcp__|\(/.test(word) || SPELLINGS.has(fold(word))) ? words : phrase.trim();
+  });
 }
 
 function spell(tool: string): string {
-  return tool.replace(/^[^(]+/, (name) => SPELLINGS.get(fold(name)) ?? name);
+  return tool.replace(/^[^(]+/, (name) => SPELLINGS.get(fold(name)) ?? name.trim());
 }
 
 function unclear(file: string, key: string): never {

@@ -118,7 +118,8 @@ function isNotList([first]: z.core.$ZodIssue[]): boolean {
 function complaint(issue: z.core.$ZodIssue): string {
   switch (issue.code) {
     case "invalid_type": {
-      const quote = issue.expected === "string" && issue.input !== null ? " Put it in quotes." : "";
+      if (issue.input === null) return "is empty. Fill it in or remove it.";
+      const quote = issue.expected === "string" ? " Put it in quotes." : "";
       return `must be ${KINDS[issue.expected] ?? issue.expected}, not ${JSON.stringify(issue.input).slice(0, 60)}.${quote}`;
     }
     case "invalid_value":

@@ -28,7 +28,7 @@ export interface YamlFile<Value> {
 }
 
 export function readYaml<Schema extends z.ZodType>(file: string, schema: Schema): YamlFile<z.output<Schema>> {
-  const text = readText(file) ?? refuse(`${file} does not exist. Check the path.`);
+  const text = readText(file)?.replaceAll("\u00a0", " ") ?? refuse(`${file} does not exist. Check the path.`);
   const lineCounter = new LineCounter();
   // The library's own search for repeated keys takes quadratic time.
   const document = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false, merge: true });
@@ -37,6 +37,8 @@ export function readYaml<Schema extends z.ZodType>(file: string, schema: Schema)
   const refuseAt: RefuseAt = (path, cause) => refuseOn(offsetOf(document, path), cause);
 
   if (text.includes("\uFFFD")) refuseOn(text.indexOf("\uFFFD"), "This is not UTF-8 text. Save the file as UTF-8.");
+  const fence = /^```/m.exec(text);
+  if (fence) refuseOn(fence.index, "This is a Markdown fence. Remove the lines that start with ```.");
   const [problem] = [...document.errors, ...document.warnings];
   if (problem?.code === "MULTIPLE_DOCS") refuseOn(problem.pos[0], `A second document starts here. Remove the "---".`);
   if (problem) {

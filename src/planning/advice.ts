@@ -1,5 +1,6 @@
 import type { Plan } from "../core/plan.ts";
 import type { Checkout } from "../workspace/checkout.ts";
+import { allTasks } from "./draft.ts";
 
 const MOST_TASKS = 15;
 const MOST_MEMBERS = 6;
@@ -15,6 +16,12 @@ export function advise(plan: Plan, { uncommitted }: Checkout): string[] {
     const files = uncommitted.slice(0, FILES_NAMED).join(", ") + more;
     advice.push(
       `The team starts from HEAD, without your uncommitted files: ${files}. --include-uncommitted brings them along.`,
+    );
+  }
+  for (const { id, role = "", owns } of allTasks(tasks)) {
+    if (!owns?.length || plan.roles[role]?.writes !== "nothing") continue;
+    advice.push(
+      `"${id}" owns files, but its role "${role}" lands nothing. Give the role Write and Edit, or "writes: code".`,
     );
   }
   if (isChain(plan)) advice.push("This graph is a chain, so nothing runs in parallel. One agent may do, for less.");

@@ -98,11 +98,12 @@ function choosePlayer(
   return { agent, ...present({ model: mapped ?? model, tier, effort, baseUrl: request.baseUrl ?? config.baseUrl }) };
 }
 
-/** Agent files name Claude's models. For another vendor's program, such a name stands for its tier. */
+/** Agent files name Claude's models. For another vendor's program, or spelt as a title, a name stands for its tier. */
 function fileModel(model: string | undefined, agent: string): string | undefined {
   const lower = model?.toLowerCase();
   if (lower === INHERIT || lower === "default") return undefined;
-  const alias = ALIASES.find((each) => lower === each || (/^(codex|gemini)$/.test(agent) && lower?.includes(each)));
+  const byTier = agent === "codex" || agent === "gemini" || lower?.includes(" ");
+  const alias = ALIASES.find((each) => lower === each || (byTier && lower?.includes(each)));
   return alias ?? model;
 }
 

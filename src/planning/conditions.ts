@@ -8,6 +8,8 @@ import { isMap } from "../formats/validate.ts";
 export interface Place {
   task: PresetTask;
   neighbours: Map<string, PresetTask>;
+  /** `<task>/<its ancestor>` pairs found so far among the neighbours, so that a long chain is walked once. */
+  descents: Set<string>;
   outer?: Place;
 }
 
@@ -26,7 +28,10 @@ export function upstream(place: Place | undefined, id: string): PresetTask | und
   if (!place.neighbours.has(id)) return upstream(place.outer, id);
   const awaited = new Set(place.task.after);
   for (const each of awaited) {
-    if (each === id) return place.neighbours.get(id);
+    if (each === id || place.descents.has(`${each}/${id}`)) {
+      place.descents.add(`${place.task.id}/${id}`);
+      return place.neighbours.get(id);
+    }
     for (const next of place.neighbours.get(each)?.after ?? []) awaited.add(next);
   }
   return undefined;

@@ -67,10 +67,11 @@ export function compileTasks(
     if (neighbours.has(task.id)) job.source.refuseAt(pathOf(index), `Two tasks have the id "${task.id}". Rename one.`);
     neighbours.set(task.id, task);
   }
+  const descents = new Set<string>();
   // A task of another mode passes its dependencies on, unless this mode has its own task of that id.
   const others = new Set<TaskSpec>();
   const specs = tasks.flatMap((task, index) => {
-    if (neighbours.get(task.id) === task) return compileTask(job, { task, neighbours, outer }, pathOf(index));
+    if (neighbours.get(task.id) === task) return compileTask(job, { task, neighbours, descents, outer }, pathOf(index));
     if (neighbours.has(task.id)) return [];
     const other = { id: task.id, do: "", after: task.after ?? [] };
     others.add(other);
