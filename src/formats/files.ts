@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -53,27 +53,19 @@ function attempt<Value>(file: string, read: () => Value): Value | undefined {
 
 /** The files under `folder`, at most `depth` folders down, in order. Links are followed, each folder once. */
 export function filesUnder(folder: string, depth: number, seen = new Set<string>()): string[] {
-  try {
-    const real = realpathSync(folder);
-    if (depth < 0 || seen.has(real)) return [];
-    seen.add(real);
-    const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-    return entries.flatMap((entry) => {
+  const real = depth >= 0 && attempt(folder, () => realpathSync(folder));
+  if (!real || seen.has(real)) return [];
+  seen.add(real);
+  const entries = attempt(folder, () => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries
+    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+    .sort((one, other) => (one.name < other.name ? -1 : 1))
+    .flatMap((entry) => {
       const file = path.join(folder, entry.name);
-      if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
-      return entry.isFile() ? [file] : filesUnder(file, depth - 1, seen).concat(isFile(file) ? [file] : []);
+      // A broken link counts as a file, so that whoever reads it names it.
+      const isFolder = entry.isSymbolicLink() ? existsSync(`${file}/.`) : entry.isDirectory();
+      return isFolder ? filesUnder(file, depth - 1, seen) : file;
     });
-  } catch {
-    return [];
-  }
-}
-
-function isFile(file: string): boolean {
-  try {
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** Never overwrites. */

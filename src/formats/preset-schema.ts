@@ -5,7 +5,7 @@ import { command, list, percent, playerKeys, text, tier, word } from "./config-s
 const name = z
   .union([text, z.number()])
   .transform(String)
-  .pipe(z.string().regex(/^[^/\n]+$/, "it cannot hold a slash or a line break"));
+  .pipe(z.string().regex(/^[^/\n.][^/\n]*$/, "it cannot start with a dot, or hold a slash or a line break"));
 const reference = z.union([text, z.number()]).transform(String);
 
 export const writes = word(["code", "documents", "nothing"]);

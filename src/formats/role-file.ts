@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
 import { readText } from "./files.ts";
@@ -44,7 +45,9 @@ function recognise(key: string): string | undefined {
 }
 
 export function readRoleFile(file: string): RoleFile {
-  const text = readText(file) ?? refuse(`${file} does not exist.`);
+  const text = readText(file) ?? refuse(`${file} is a broken link. Repair or remove it.`);
+  // Otherwise a repository could put any of the user's files, such as a key, into a prompt.
+  if (!/\.md$/i.test(realpathSync(file))) refuse(`${file} links to a file that is not Markdown. Link to a .md file.`);
   const { entries, body } = readFrontmatter(file, text, recognise);
   const keys = Object.fromEntries(entries);
   const description = scalar(keys.description) ?? "";

@@ -109,6 +109,15 @@ test("the project's roles outrank the user's, which outrank the shipped", () => 
   ]);
 });
 
+test("a link to a file that is not Markdown never becomes a prompt", async () => {
+  const repo = project({ "../home/key": "SECRET", [AGENT]: CLEAN });
+  fs.symlinkSync(`${repo.env.HOME}/key`, path.join(repo.cwd, ".claude/agents/thief.md"));
+  fs.symlinkSync("absent.md", path.join(repo.cwd, ".claude/agents/broken.md"));
+  const plan = await repo.plan({ preset: "auto", includeUncommitted: true });
+  expect(JSON.stringify(plan)).not.toContain("SECRET");
+  expect(plan.warnings).toEqual([expect.stringContaining("broken.md"), expect.stringContaining("thief.md")]);
+});
+
 test("an override keeps the shipped role's rules, but not its right to write", async () => {
   const repo = project({
     ".claude/agents/skeptic.md": "---\nblocksAt: minor\n---\nDoubt it.",
