@@ -1,0 +1,117 @@
+import path from "node:path";
+import type { CommandResult } from "../core/change.ts";
+import { type Inventory, restoreInventory, takeInventory } from "./inventory.ts";
+import type { RunRequest } from "./site.ts";
+import { type Ground, Space } from "./space.ts";
+import { expand } from "./submodules.ts";
+
+interface Copy {
+  space: Space;
+  /** Settles when what the last command left is gone. */
+  tidy: Promise<void>;
+  /** What set-up made, and from which tree. */
+  made?: { inventory: Inventory; tree: string };
+}
+
+/** Set-up output with such a name was built from the source, and would be stale for any other tree. */
+const BUILT = /(^|\/)(dist|build|out|lib|bin)\/$/;
+
+/** The clean copies on which commands run, one command at a time on each. */
+export class CheckPool {
+  readonly #ground: Ground;
+  /** The most recently used comes last, so that few copies ever need setting up. */
+  readonly #free: Copy[];
+  readonly #waiting = new Set<(copy: Copy) => void>();
+
+  constructor(ground: Ground, dir: string, slots: number) {
+    this.#ground = ground;
+    this.#free = Array.from({ length: slots }, (_, n) => {
+      const space = new Space(ground, path.join(dir, `${slots - n}`));
+      return { space, tidy: space.files.unlock().then(() => tidy({ space })) };
+    });
+  }
+
+  run(commit: string, request: RunRequest, signal: AbortSignal): Promise<CommandResult> {
+    return this.#borrow(signal, async (copy) => {
+      const { space } = copy;
+      const held = await expand(this.#ground.store, commit);
+      await space.checkOut(held.tree);
+      const stale = copy.made?.tree !== held.tree && space.installed.outputs.some((name) => BUILT.test(name));
+      const due = stale || (await space.needsSetup(held.tree));
+      if (due) await forgetSetup(copy);
+      await space.furnish(commit, held);
+      if (due) {
+        const failure = await space.setUp(held.tree, signal);
+        if (failure) return failure;
+        copy.made = { inventory: await takeInventory(outputsOf(space)), tree: held.tree };
+      }
+      return space.run(request, signal);
+    });
+  }
+
+  /** Runs commands on a copy without set-up, and gives the tree of its files afterwards, unless one fails. */
+  transform(commit: string, commands: string[], timeoutMs: number, signal: AbortSignal): Promise<string | undefined> {
+    return this.#borrow(signal, async (copy) => {
+      const { space } = copy;
+      const held = await expand(this.#ground.store, commit);
+      await space.checkOut(held.tree);
+      await forgetSetup(copy);
+      await space.furnish(commit, held);
+      for (const command of commands) if ((await space.run({ command, timeoutMs }, signal)).ending !== "passed") return undefined;
+      return space.files.capture(async () => held.tree, [], this.#ground.copy);
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#free.map((copy) => copy.tidy));
+  }
+
+  async #borrow<T>(signal: AbortSignal, use: (copy: Copy) => Promise<T>): Promise<T> {
+    signal.throwIfAborted();
+    const copy = this.#free.pop() ?? (await this.#wait(signal));
+    try {
+      await copy.tidy;
+      return await use(copy);
+    } finally {
+      copy.tidy = tidy(copy);
+      // Its next user meets the failure.
+      copy.tidy.catch(() => {});
+      const [next] = this.#waiting;
+      if (next) next(copy);
+      else this.#free.push(copy);
+    }
+  }
+
+  #wait(signal: AbortSignal): Promise<Copy> {
+    return new Promise((resolve, reject) => {
+      const abort = (): void => {
+        this.#waiting.delete(take);
+        reject(signal.reason);
+      };
+      const take = (copy: Copy): void => {
+        this.#waiting.delete(take);
+        signal.removeEventListener("abort", abort);
+        resolve(copy);
+      };
+      this.#waiting.add(take);
+      signal.addEventListener("abort", abort, { once: true });
+    });
+  }
+}
+
+/** Removes all that is untracked, apart from set-up output that is still exactly as set-up left it. */
+async function tidy(copy: Omit<Copy, "tidy">): Promise<void> {
+  const { space, made } = copy;
+  const intact = made && (await restoreInventory(outputsOf(space), made.inventory).catch(() => false));
+  await (intact ? space.scrub() : forgetSetup(copy));
+}
+
+function forgetSetup(copy: Omit<Copy, "tidy">): Promise<void> {
+  copy.made = undefined;
+  copy.space.installed = { outputs: [] };
+  return copy.space.scrub();
+}
+
+function outputsOf({ files, installed }: Space): string[] {
+  return installed.outputs.map((name) => path.resolve(files.dir, name));
+}

@@ -1,0 +1,66 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import type { Stats } from "node:fs";
+import { constants, copyFile, link, lstat, mkdir, open, readdir, rename, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { promisify } from "node:util";
+
+/** For `catch`: a file that is not there gives undefined. */
+export function ifMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== "ENOENT" && error.code !== "ENOTDIR") throw error;
+}
+
+/** Describes the entry itself, not what a link points to. */
+export function entryAt(file: string): Promise<Stats | undefined> {
+  return lstat(file).catch(ifMissing);
+}
+
+/** After a crash the file is old or new, never partly written. Git ignores the leftover, as it ends in `.lock`. */
+export async function writeDurably(file: string, text: string): Promise<void> {
+  const draft = `${file}.${randomUUID()}.lock`;
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(draft, text, { flush: true });
+  await rename(draft, file);
+  const folder = await open(path.dirname(file));
+  await folder.sync().finally(() => folder.close());
+}
+
+/** Also removes folders that a program made read-only. */
+export async function removeTree(dir: string): Promise<void> {
+  const remove = (): Promise<void> => rm(dir, { recursive: true, force: true });
+  await remove().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", dir]).then(remove, remove));
+}
+
+/** The regular files under `dir`, relative to it. Links are not followed. */
+export async function filesUnder(dir: string): Promise<string[]> {
+  const entries = (await readdir(dir, { withFileTypes: true }).catch(ifMissing)) ?? [];
+  const lists = await Promise.all(
+    entries.map(async (entry) => {
+      if (!entry.isDirectory()) return entry.isFile() ? [entry.name] : [];
+      return (await filesUnder(path.join(dir, entry.name))).map((file) => `${entry.name}/${file}`);
+    }),
+  );
+  return lists.flat();
+}
+
+/** Shares files that never change, or copies them where the disk cannot. Those already there are left alone. */
+export async function linkFiles(from: string, to: string, files: string[]): Promise<void> {
+  const present = new Set(await filesUnder(to));
+  const missing = files.filter((file) => !present.has(file));
+  const folders = new Set(missing.map((file) => path.dirname(path.join(to, file))));
+  await Promise.all([...folders].map((folder) => mkdir(folder, { recursive: true })));
+  await Promise.all(
+    missing.map(async (file) => {
+      const [source, target] = [path.join(from, file), path.join(to, file)];
+      await link(source, target).catch(async () => {
+        const draft = path.join(path.dirname(target), `tmp_${randomUUID()}`);
+        await copyFile(source, draft, constants.COPYFILE_FICLONE);
+        await rename(draft, target);
+      });
+    }),
+  );
+}
+
+export function isInside(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(`${folder}/`);
+}

@@ -1,0 +1,211 @@
+import { createHash } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
+import path from "node:path";
+import type { Placement } from "../core/change.ts";
+import { entryAt, ifMissing, writeDurably } from "./disk.ts";
+import { rescueCommits } from "./own-git.ts";
+import type { Workspace } from "./site.ts";
+import { type Ground, type Installed, Space } from "./space.ts";
+import type { Commit } from "./store.ts";
+import { collapse, type Expanded, expand } from "./submodules.ts";
+
+interface State {
+  member?: string;
+  placement?: Placement;
+  /** The files are the member's work. Otherwise they were being changed, and the last saved work is what counts. */
+  ready?: boolean;
+  installed?: Installed;
+}
+
+/** A workspace's files at one moment. */
+export interface Captured {
+  tree: string;
+  /** Changes inside submodules, which no commit of this repository can hold. */
+  inSubmodules: string[];
+}
+
+/** One workspace of the pool, and its record on disk. Its methods must not overlap. */
+export class MemberSpace {
+  readonly space: Space;
+  readonly #ground: Ground;
+  #state: State = {};
+  /** Nobody has touched it since it was scrubbed. It holds this tree, if one is named. */
+  #spare?: { tree?: string };
+  #saved?: Commit;
+
+  constructor(ground: Ground, root: string) {
+    this.space = new Space(ground, root);
+    this.#ground = ground;
+  }
+
+  /** Takes up where an earlier process stopped. Gives the member that it belongs to. */
+  async load(): Promise<string | undefined> {
+    this.#state = JSON.parse((await readFile(this.#stateFile, "utf8").catch(ifMissing)) ?? "{}");
+    this.space.installed = this.#state.installed ?? { outputs: [] };
+    await this.space.files.unlock();
+    return this.#state.member;
+  }
+
+  async place(member: string, placement: Placement, signal: AbortSignal): Promise<Workspace> {
+    const stays = this.#state.placement?.id === placement.id && (await this.#isIntact());
+    if (!stays) await this.save();
+    const moved = stays ? undefined : await this.#moveTo(member, placement);
+    if (stays && !(await entryAt(path.join(this.space.files.dir, ".git")))) await this.#restoreGit(placement.head);
+    if (this.#ground.setup) {
+      const tree = moved ?? (await this.#read());
+      if ((await this.space.needsSetup(tree)) && !(await this.space.hasConflictedManifest(tree))) {
+        await this.save();
+        await this.#setUp(tree, signal);
+      }
+    }
+    return this.space.describe();
+  }
+
+  /** Gets a free space ready at the commit. */
+  async warm(commit: string, signal: AbortSignal): Promise<void> {
+    const held = await expand(this.#ground.store, commit);
+    await this.#checkOut(held.tree);
+    if (await this.space.needsSetup(held.tree)) {
+      await this.space.furnish(commit, held);
+      await this.#setUp(held.tree, signal);
+    }
+    this.#spare = { tree: held.tree };
+  }
+
+  async capture(): Promise<Captured> {
+    const { member, placement } = this.#state;
+    if (!member || !placement) throw new Error(`${this.space.files.dir} has not been placed.`);
+    if (!(await this.#isIntact())) await this.#moveTo(member, placement);
+    const { store } = this.#ground;
+    const [working, { submodules }] = await Promise.all([this.#read(), this.#start()]);
+    if (submodules.length === 0) return { tree: working, inSubmodules: [] };
+
+    const tree = await collapse(store, working, submodules);
+    const edited = (await store.differences((await this.#start()).tree, working)).filter(({ after }) =>
+      submodules.some(({ name }) => after.name.startsWith(`${name}/`)),
+    );
+    if (edited.length > 0) await this.#keep((await store.commit(working, [placement.head], "Save work in submodules", "internal")).commit);
+    return { tree, inSubmodules: edited.map(({ path }) => path) };
+  }
+
+  /** Saves the files, and the member's own commits and stashes. Gives the files' commit, if they differ from HEAD. */
+  async save(): Promise<string | undefined> {
+    const { member, placement } = this.#state;
+    if (!member || !placement) return undefined;
+    if (!(await this.#isIntact())) return this.#lastSaved(member, placement);
+    const [{ tree }, commits] = await Promise.all([this.capture(), rescueCommits(this.#ground.store, this.space.files.dir)]);
+    for (const commit of commits) await this.#keep(commit);
+    return this.saveTree(tree);
+  }
+
+  /** Notes `tree` as the member's latest work. `made` is a commit that may hold it already. */
+  async saveTree(tree: string, made?: Commit & { base: string }): Promise<string | undefined> {
+    const { store } = this.#ground;
+    const { member = "", placement } = this.#state;
+    if (!placement) return undefined;
+    const worked = tree !== (await store.treeOf(placement.head));
+    if (this.#saved?.tree !== tree) {
+      let commit = placement.head;
+      if (made?.tree === tree && made.base === placement.head) commit = made.commit;
+      else if (worked) ({ commit } = await store.commit(tree, [placement.head], `Save the work of ${member}`, "internal"));
+      await Promise.all([worked && this.#keep(commit), store.keep(commit, latestRef(member, placement))]);
+      this.#saved = { commit, tree };
+    }
+    return worked ? this.#saved.commit : undefined;
+  }
+
+  /** Saves the work and gives the space up. */
+  async vacate(): Promise<void> {
+    await this.save();
+    await this.#record({});
+  }
+
+  async scrub(): Promise<void> {
+    if (this.space.installed.mixed) {
+      this.space.installed = { outputs: [] };
+      await this.#record({});
+    }
+    await this.space.scrub();
+    this.#spare = {};
+  }
+
+  async #moveTo(member: string, placement: Placement): Promise<string> {
+    const { store } = this.#ground;
+    const saved = await store.objects.read(latestRef(member, placement));
+    const start = await store.describe(saved?.id ?? placement.files ?? placement.head);
+    const held = await expand(store, start.commit);
+    if (this.#state.member === member) {
+      await this.#record({ member, placement });
+      await this.space.checkOut(held.tree);
+      // The member's ignored files stay, unless the new tree no longer ignores them.
+      await this.space.files.removeUntracked("but not ignored", this.space.installed.outputs);
+    } else {
+      await this.#checkOut(held.tree);
+    }
+    await this.space.furnish(placement.head, held);
+    await this.#record({ member, placement, ready: true });
+    this.#saved = (await store.describe(placement.head)).tree === start.tree || saved ? start : undefined;
+    return held.tree;
+  }
+
+  /** Brings a space that has no owner to `tree`. */
+  async #checkOut(tree: string): Promise<void> {
+    if (!this.#spare) await this.scrub();
+    const there = this.#spare?.tree === tree && (await this.space.files.exists());
+    this.#spare = undefined;
+    if (!there) await this.space.checkOut(tree);
+  }
+
+  async #restoreGit(head: string): Promise<void> {
+    await this.space.furnish(head, { tree: await this.#read(), submodules: [] });
+  }
+
+  async #setUp(tree: string, signal: AbortSignal): Promise<void> {
+    const state = this.#state;
+    this.space.installed.key = undefined;
+    await this.#record({ ...state, ready: false });
+    const failure = await this.space.setUp(tree, signal);
+    await this.#record(state);
+    if (failure) throw new Error(failure.output);
+  }
+
+  #start(): Promise<Expanded> {
+    const { files, head = "" } = this.#state.placement ?? {};
+    return expand(this.#ground.store, files ?? head);
+  }
+
+  async #read(): Promise<string> {
+    const { files, installed } = this.space;
+    return files.capture(async () => (await this.#start()).tree, installed.outputs, this.#ground.copy);
+  }
+
+  /** A folder that lost even its `.git` was deleted. That is no wish to delete every file of the project. */
+  async #isIntact(): Promise<boolean> {
+    const { files } = this.space;
+    return this.#state.ready === true && (await files.exists()) && (await readdir(files.dir)).length > 0;
+  }
+
+  async #lastSaved(member: string, placement: Placement): Promise<string | undefined> {
+    const saved = await this.#ground.store.objects.read(latestRef(member, placement));
+    return saved?.id === placement.head ? undefined : (saved?.id ?? placement.files);
+  }
+
+  #keep(commit: string): Promise<void> {
+    const name = this.#state.member?.replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 60);
+    return this.#ground.store.keep(commit, `refs/saved/${name}/${commit}`);
+  }
+
+  async #record(state: State): Promise<void> {
+    this.#state = { ...state, installed: this.space.installed };
+    await writeDurably(this.#stateFile, JSON.stringify(this.#state));
+  }
+
+  get #stateFile(): string {
+    return path.join(this.space.root, "state.json");
+  }
+}
+
+/** The ref of the member's last saved work at this placement. It outlives the workspace. */
+function latestRef(member: string, { id, head, files }: Placement): string {
+  return `refs/latest/${createHash("sha256").update(JSON.stringify([member, id, head, files])).digest("hex")}`;
+}

@@ -1,0 +1,74 @@
+import { cp, mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { entryAt, filesUnder, ifMissing, removeTree } from "./disk.ts";
+import { configFile } from "./git-settings.ts";
+import type { Store } from "./store.ts";
+
+export interface OwnGit {
+  /** The working folder. */
+  dir: string;
+  head: string;
+  /** An index of `head` to copy. With its file times, the first `git status` reads no file. */
+  index?: string;
+  /** A file of further ignore patterns. */
+  excludes: string;
+  /** A path that only the runtime can write, on the same disk. */
+  draft: string;
+}
+
+/** Gives a folder a new, ordinary `.git`. It is made elsewhere and moved in, so that no planted link is followed. */
+export async function writeOwnGit(store: Store, { dir, head, index, excludes, draft }: OwnGit): Promise<void> {
+  const config = configFile(head, [
+    ...store.settings.common,
+    ["core.excludesFile", excludes],
+    // The keys are out of a member's reach. What lands is signed by the runtime.
+    ["commit.gpgsign", "false"],
+    ["tag.gpgsign", "false"],
+  ]);
+  const files = {
+    HEAD: "ref: refs/heads/work\n",
+    config,
+    "refs/heads/work": `${head}\n`,
+    "objects/info/alternates": `${store.dir}/objects\n`,
+    "info/exclude": store.settings.excludes,
+  };
+  const own = (name: string): string => path.join(draft, name);
+  await removeTree(draft);
+  await Promise.all(["refs/heads", "objects/info", "info"].map((name) => mkdir(own(name), { recursive: true })));
+  await Promise.all([
+    ...Object.entries(files).map(([name, text]) => writeFile(own(name), text)),
+    cp(path.join(store.dir, "shallow"), own("shallow")).catch(ifMissing),
+    // Git compares the index's own time with the files', to notice edits made within the same second.
+    index ? cp(index, own("index"), { preserveTimestamps: true }) : store.git(["read-tree", head], { env: { GIT_INDEX_FILE: own("index") } }),
+    removeTree(path.join(dir, ".git")),
+  ]);
+  await rename(draft, path.join(dir, ".git"));
+}
+
+/** Brings the commits and stashes made in a folder's own `.git` into the store. That `.git` is read only as data. */
+export async function rescueCommits(store: Store, dir: string): Promise<string[]> {
+  const own = path.join(dir, ".git");
+  if (!(await entryAt(own))?.isDirectory()) return [];
+  const files = await filesUnder(own);
+  if (!files.some((file) => /^objects\/(?!info\/)/.test(file))) return [];
+
+  const ids = new Set<string>();
+  for (const file of files.filter((name) => /^(HEAD$|packed-refs$|refs\/|logs\/)/.test(name))) {
+    const text = (await readFile(path.join(own, file), "latin1").catch(ifMissing)) ?? "";
+    for (const id of text.match(/\b[0-9a-f]{40}([0-9a-f]{24})?\b/g) ?? []) ids.add(id);
+  }
+  const known = await Promise.all([...ids].map((id) => store.objects.read(id)));
+  const input = [...ids].filter((_, n) => !known[n]).join("\n");
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(own, "objects")) };
+  const types = await store.git(["cat-file", "--batch-check"], { env, input });
+  const commits = types.text.match(/^\w+(?= commit )/gm) ?? [];
+  if (commits.length === 0) return [];
+
+  const had = known.flatMap((object) => (object?.type === "commit" ? [`^${object.id}`] : []));
+  const pack = await store.git(["pack-objects", "--revs", "--stdout", "-q"], { env, input: `${[...commits, ...had].join("\n")}\n`, allow: [128] });
+  // A damaged `.git` must not keep the working files from being saved.
+  if (pack.code !== 0) return [];
+  // Unpacking works out each id again, so a forged object cannot pass for another.
+  await store.git(["unpack-objects", "-q"], { input: pack.stdout });
+  return commits;
+}

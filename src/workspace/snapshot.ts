@@ -1,0 +1,63 @@
+import { createHash } from "node:crypto";
+import type { Change, Snapshot } from "../core/change.ts";
+import { filesRunBy } from "../core/commands.ts";
+import { classifyChange } from "../core/guards.ts";
+import { isLockfile } from "../core/manifests.ts";
+import { signalsOf } from "../core/signals.ts";
+import type { MemberSpace } from "./member-space.ts";
+import { type FilePatch, readPatches } from "./patch.ts";
+import type { SnapshotRequest } from "./site.ts";
+import { ABSENT, type Commit, type Store } from "./store.ts";
+
+const TODO = /\b(TODO|FIXME)\b/;
+const ISSUE = /#\d+|\b[A-Z][A-Z\d]{1,9}-\d+|https?:\/\//;
+const TODO_LENGTH = 200;
+
+export async function takeSnapshot(store: Store, space: MemberSpace, request: SnapshotRequest): Promise<Snapshot> {
+  const { base, message, keep = () => true } = request;
+  const commitOf = (tree: string): Promise<Commit> => store.commit(tree, [base], message, "internal");
+  const working = await space.capture();
+  const [whole, all, run] = await Promise.all([
+    commitOf(working.tree).then(async (made) => {
+      await space.saveTree(working.tree, { ...made, base });
+      return made;
+    }),
+    readPatches(store, base, working.tree),
+    filesRunBy(request.commands, (file) => store.readFile(base, file)),
+  ]);
+
+  // A file that an earlier snapshot took in may be ignored by now.
+  const ignored = new Set(all.some(({ before }) => before.mode === ABSENT) && all.some(({ path }) => /(^|\/)\.gitignore$/.test(path)) ? await space.space.files.ignored() : []);
+  const { kept: patches = [], dropped = [] } = Object.groupBy(all, ({ path, before }) => {
+    if (before.mode === ABSENT && ignored.has(path)) return "ignored";
+    return keep(path) ? "kept" : "dropped";
+  });
+  const { commit, tree } = patches.length === all.length ? whole : await commitOf(await store.edit(base, patches.map(({ after }) => after)));
+
+  const changes = await Promise.all(patches.map((patch) => describeChange(store, patch, run)));
+  return {
+    commit,
+    tree,
+    patch: createHash("sha256").update(patches.map(({ fingerprint }) => fingerprint).join()).digest("hex"),
+    changes,
+    dropped: [...dropped.map(({ path }) => path), ...working.inSubmodules],
+    markers: patches.filter(({ added }) => added.some((line) => /^(<{7}|>{7}) /.test(line))).map(({ path }) => path),
+    todos: patches.filter(({ path }) => !isLockfile(path)).flatMap(orphanTodos),
+    signals: signalsOf(changes.map((change, n) => ({ ...change, lines: [...(patches[n]?.added ?? []), ...(patches[n]?.removed ?? [])] }))),
+  };
+}
+
+async function describeChange(store: Store, { path, before, after }: FilePatch, run: Set<string>): Promise<Change> {
+  const kind = before.mode === ABSENT ? "added" : after.mode === ABSENT ? "deleted" : "edited";
+  const read = async (side: "before" | "after"): Promise<string> => {
+    const { mode, id } = side === "before" ? before : after;
+    return mode === ABSENT ? "" : ((await store.objects.read(id))?.data.toString() ?? "");
+  };
+  return { path, kind, content: `${after.mode} ${after.id}`, ...(await classifyChange(path, kind, run, read)) };
+}
+
+function orphanTodos({ path, added, removed }: FilePatch): string[] {
+  const todos = (lines: string[]): string[] => lines.filter((line) => TODO.test(line) && !ISSUE.test(line)).map((line) => line.trim());
+  const moved = new Set(todos(removed));
+  return todos(added).filter((line) => !moved.has(line)).map((line) => `${path}: ${line.slice(0, TODO_LENGTH)}`);
+}

@@ -1,0 +1,187 @@
+import { createHash } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import path from "node:path";
+import type { CommandResult } from "../core/change.ts";
+import { filesRunBy } from "../core/commands.ts";
+import { isLockfile, isManifest } from "../core/manifests.ts";
+import { cacheEnvironment } from "./caches.ts";
+import { runCommand } from "./command.ts";
+import { entryAt, removeTree } from "./disk.ts";
+import { fields, fromLatin1 } from "./git.ts";
+import { writeOwnGit } from "./own-git.ts";
+import { claimPorts, PORTS_EACH } from "./ports.ts";
+import type { Sandbox } from "./sandbox.ts";
+import type { RunRequest, Workspace } from "./site.ts";
+import type { Store } from "./store.ts";
+import type { Expanded } from "./submodules.ts";
+import { ignorePattern, WorkingFiles } from "./working-files.ts";
+
+/** What all the spaces of a site share. */
+export interface Ground {
+  store: Store;
+  sandbox: Sandbox;
+  env: Record<string, string>;
+  cacheDir: string;
+  hidden: string[];
+  /** Exceptions to `hidden`. */
+  readable: string[];
+  setup?: string;
+  copy: string[];
+  copyFrom?: string;
+}
+
+/** The last set-up of a space. */
+export interface Installed {
+  /** Names the files that it depended on. Absent if it failed. */
+  key?: string;
+  /** The untracked paths that it made. */
+  outputs: string[];
+  /** It ran among a member's ignored files, so `outputs` may lack some that it needs. */
+  mixed?: boolean;
+}
+
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+
+/** A folder in which programs run: a member's workspace, or a check's copy. */
+export class Space {
+  readonly root: string;
+  readonly files: WorkingFiles;
+  installed: Installed = { outputs: [] };
+  readonly #ground: Ground;
+  readonly #tmp: string;
+  readonly #excludes: string;
+  #port?: number;
+  #inputs?: { tree: string; key: string; ids: string[] };
+
+  constructor(ground: Ground, root: string) {
+    this.root = root;
+    this.files = new WorkingFiles(ground.store, root);
+    this.#ground = ground;
+    this.#tmp = path.join(root, "tmp");
+    this.#excludes = path.join(root, "exclude");
+  }
+
+  /** Leaves only tracked files and what set-up made. */
+  async scrub(): Promise<void> {
+    await removeTree(this.#tmp);
+    if (await this.files.exists()) await this.files.removeUntracked("and ignored", this.installed.outputs).catch(() => this.wipe());
+  }
+
+  async wipe(): Promise<void> {
+    this.installed = { outputs: [] };
+    await this.files.wipe();
+  }
+
+  /** Starts from nothing if the folder is gone, or in a state that git cannot undo. */
+  async checkOut(tree: string): Promise<void> {
+    if (!(await this.files.exists())) await this.wipe();
+    await this.files.checkOut(tree).catch(async () => {
+      await this.wipe();
+      await this.files.checkOut(tree);
+    });
+  }
+
+  /** Adds what a tree lacks: `.git` at `head`, and the `copy` files. `held` is what was just checked out. */
+  async furnish(head: string, held: Expanded): Promise<void> {
+    const { store, copy, copyFrom } = this.#ground;
+    const { dir, index } = this.files;
+    const common = { excludes: this.#excludes, draft: path.join(this.root, "draft") };
+    const atHead = held.tree === (await store.treeOf(head));
+    await Promise.all([writeOwnGit(store, { ...common, dir, head, index: atHead ? index : undefined }), this.#writeExcludes()]);
+    for (const { name, id } of held.submodules) await writeOwnGit(store, { ...common, dir: path.join(dir, fromLatin1(name)), head: id });
+    if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
+  }
+
+  async describe(): Promise<Workspace> {
+    const { store, env, cacheDir } = this.#ground;
+    const { dir } = this.files;
+    const downloads = path.join(cacheDir, "downloads");
+    const marks = [".venv/pyvenv.cfg", "venv/pyvenv.cfg", "node_modules/.bin"];
+    const [[dotVenv, venv, bin]] = await Promise.all([
+      Promise.all(marks.map((name) => entryAt(path.join(dir, name)))),
+      mkdir(this.#tmp, { recursive: true }),
+      mkdir(downloads, { recursive: true }),
+    ]);
+    this.#port ??= await claimPorts(path.join(cacheDir, "ports"), this.root);
+    const python = (dotVenv || venv) && path.join(dir, dotVenv ? ".venv" : "venv");
+    const folders = [python && `${python}/bin`, env.PATH, bin && `${dir}/node_modules/.bin`];
+    return {
+      dir,
+      tmp: this.#tmp,
+      env: {
+        ...cacheEnvironment(downloads),
+        TMPDIR: this.#tmp,
+        PORT: `${this.#port}`,
+        ROPETEAM_PORTS: `${this.#port}-${this.#port + PORTS_EACH - 1}`,
+        ...(python && { VIRTUAL_ENV: python }),
+        ...((python || bin) && { PATH: folders.filter(Boolean).join(path.delimiter) }),
+      },
+      readable: [path.join(store.dir, "objects"), path.join(store.dir, "lfs"), this.#excludes],
+      writable: [downloads],
+    };
+  }
+
+  async run(request: Pick<RunRequest, "command" | "stdin" | "env" | "timeoutMs">, signal: AbortSignal): Promise<CommandResult> {
+    const { sandbox, env, hidden, readable } = this.#ground;
+    const own = await this.describe();
+    const confinement = { writable: [own.dir, own.tmp, ...own.writable], readable: [...own.readable, ...readable], hidden };
+    const { command, stdin, timeoutMs } = request;
+    return runCommand(sandbox, { command, stdin, timeoutMs, cwd: own.dir, env: { ...env, ...own.env, ...request.env }, confinement }, signal);
+  }
+
+  /** Whether set-up is due for `tree`, which the index must hold. */
+  async needsSetup(tree: string): Promise<boolean> {
+    if (!this.#ground.setup) return false;
+    const { key, outputs } = this.installed;
+    if (key !== (await this.#setupInputs(tree)).key) return true;
+    return (await Promise.all(outputs.map((name) => entryAt(path.join(this.files.dir, name))))).includes(undefined);
+  }
+
+  /** No set-up can work until the conflict in a manifest or lockfile is resolved. */
+  async hasConflictedManifest(tree: string): Promise<boolean> {
+    const blobs = await Promise.all((await this.#setupInputs(tree)).ids.map((id) => this.#ground.store.objects.read(id)));
+    return blobs.some((blob) => /^<{7} /m.test(blob?.data.toString() ?? ""));
+  }
+
+  /** Runs set-up, notes what it made, and undoes its edits to the files of `tree`. Gives its result if it failed. */
+  async setUp(tree: string, signal: AbortSignal): Promise<CommandResult | undefined> {
+    const { setup = "", copy, copyFrom } = this.#ground;
+    const { key } = await this.#setupInputs(tree);
+    const others = new Set(await this.files.untracked([...copy, ...this.installed.outputs]));
+    let result: CommandResult | undefined;
+    try {
+      result = await this.run({ command: setup, timeoutMs: SETUP_TIMEOUT_MS }, signal);
+    } finally {
+      await this.files.checkOut(tree);
+      const outputs = (await this.files.untracked(copy)).filter((name) => !others.has(name));
+      this.installed = { key: result?.ending === "passed" ? key : undefined, outputs, mixed: others.size > 0 };
+      await this.#writeExcludes();
+    }
+    if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
+    if (result.ending === "passed") return undefined;
+    const how = result.ending === "timed-out" ? "timed out" : "failed";
+    return { ending: "broken", ms: result.ms, output: `The set-up command ${how}: ${setup}\n${result.output}` };
+  }
+
+  async #setupInputs(tree: string): Promise<{ key: string; ids: string[] }> {
+    if (this.#inputs?.tree === tree) return this.#inputs;
+    const { store, setup = "" } = this.#ground;
+    const [listed, scripts] = await Promise.all([
+      this.files.git(["ls-files", "-zs"]),
+      filesRunBy([setup], (file) => store.readFile(tree, file)),
+    ]);
+    const inputs = fields(listed).filter((line) => {
+      const file = line.slice(line.indexOf("\t") + 1);
+      return isManifest(file) || isLockfile(file) || scripts.has(file);
+    });
+    const key = createHash("sha256").update([setup, ...inputs].join("\0")).digest("hex");
+    this.#inputs = { tree, key, ids: inputs.map((line) => line.split(" ")[1] ?? "") };
+    return this.#inputs;
+  }
+
+  /** Keeps what never lands out of the member's own `git status`, `git add` and `git stash -u`. */
+  #writeExcludes(): Promise<void> {
+    const patterns = [...this.#ground.copy, ...this.installed.outputs].map((name) => `${ignorePattern(name)}\n`);
+    return writeFile(this.#excludes, patterns.join(""));
+  }
+}

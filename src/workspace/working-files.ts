@@ -1,0 +1,118 @@
+import { cp, mkdir, rm } from "node:fs/promises";
+import path from "node:path";
+import { entryAt, isInside, removeTree } from "./disk.ts";
+import { fields, fromLatin1, type Git, joinFields } from "./git.ts";
+import { indexInfo, type Store } from "./store.ts";
+
+/**
+ * A folder of files, tracked by the store through an index of its own. Whatever `.git` folders it holds are never
+ * consulted, and no command used here looks into a nested repository.
+ */
+export class WorkingFiles {
+  readonly dir: string;
+  readonly index: string;
+  readonly git: Git;
+  /** The tree that the index holds, when known. */
+  #tree?: string;
+
+  constructor(store: Store, root: string) {
+    this.dir = path.join(root, "work");
+    this.index = path.join(root, "index");
+    const env = { GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: this.index };
+    this.git = (args, options) => store.git(args, { ...options, env });
+  }
+
+  async exists(): Promise<boolean> {
+    return (await entryAt(this.dir))?.isDirectory() === true;
+  }
+
+  /** A lock can be left only by a process that was killed. */
+  unlock(): Promise<void> {
+    return rm(`${this.index}.lock`, { force: true });
+  }
+
+  async wipe(): Promise<void> {
+    this.#tree = undefined;
+    await Promise.all([removeTree(this.dir), rm(this.index, { force: true })]);
+    await mkdir(this.dir, { recursive: true });
+  }
+
+  /** Makes every tracked file what it is in `tree`, and removes those that it lacks. */
+  async checkOut(tree: string): Promise<void> {
+    this.#tree = undefined;
+    await this.git(["read-tree", "--reset", "-u", tree]);
+    this.#tree = tree;
+  }
+
+  async removeUntracked(ignored: "and ignored" | "but not ignored", except: string[]): Promise<void> {
+    await this.git(["clean", ignored === "and ignored" ? "-ffdxq" : "-ffdq", ...excluding(except)]);
+  }
+
+  /** Ignored ones included. A folder with no tracked file counts as one, and ends in a slash. */
+  async untracked(except: string[]): Promise<string[]> {
+    return fields(await this.git(["ls-files", "-zo", "--directory", ...excluding(except)]));
+  }
+
+  /**
+   * Reads the files into a tree. Untracked paths under `unwanted` stay out, and so do changes under `frozen`. `start`
+   * gives the tree that they came from.
+   */
+  async capture(start: () => Promise<string>, unwanted: string[], frozen: string[]): Promise<string> {
+    if (!(await entryAt(this.index))) await this.git(["read-tree", await start()]);
+    const flags = ["-zt", "--modified", "--others", "--exclude-standard", ...excluding([...unwanted, ...frozen])];
+    let listed: string[];
+    do listed = fields(await this.git(["ls-files", ...flags]), "latin1");
+    while (await this.#enterRepositories(listed, start));
+
+    const names = listed.map((line) => line.slice(2)).filter((name) => !frozen.some((folder) => isInside(folder, fromLatin1(name))));
+    // What lay in a folder that is now a file or a link goes when that is added. Git refuses to look behind a link.
+    const added = new Set(listed.filter((line) => line.startsWith("?")).map((line) => line.slice(2)));
+    const changed = names.filter((name) => !parentsOf(name).some((parent) => added.has(parent)));
+    if (changed.length > 0) {
+      this.#tree = undefined;
+      await this.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { input: joinFields(changed) });
+    }
+    this.#tree ??= (await this.git(["write-tree"])).text;
+    return this.#tree;
+  }
+
+  /** Git lists a nested repository as one folder, unless the index has a file in it. The next update removes that. */
+  async #enterRepositories(listed: string[], anyObject: () => Promise<string>): Promise<boolean> {
+    const nested = listed.filter((line) => line.endsWith("/"));
+    if (nested.length === 0) return false;
+    const id = await anyObject();
+    const stubs = nested.map((line) => ({ name: `${line.slice(2)}.ropeteam-stub`, mode: "100644", id }));
+    await this.git(["update-index", "-z", "--index-info"], { input: indexInfo(stubs) });
+    return true;
+  }
+
+  /** Tracked files that the ignore rules now cover. */
+  async ignored(): Promise<string[]> {
+    return fields(await this.git(["ls-files", "-zci", "--exclude-standard"]));
+  }
+
+  /** Copies a file or folder in. A link on the way is replaced, never followed. */
+  async copyIn(from: string, name: string): Promise<void> {
+    if (!(await entryAt(path.join(from, name)))) return;
+    for (const parent of parentsOf(name)) {
+      const folder = path.join(this.dir, parent);
+      if ((await entryAt(folder))?.isDirectory() === false) await rm(folder);
+    }
+    await removeTree(path.join(this.dir, name));
+    await cp(path.join(from, name), path.join(this.dir, name), { recursive: true, dereference: true });
+  }
+}
+
+/** An ignore pattern for exactly this path. */
+export function ignorePattern(name: string): string {
+  return `/${name.replace(/[\\*?[ ]/g, "\\$&")}`;
+}
+
+function excluding(names: string[]): string[] {
+  return names.map((name) => `--exclude=${ignorePattern(name)}`);
+}
+
+/** Outermost first. */
+function parentsOf(name: string): string[] {
+  return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
+}
