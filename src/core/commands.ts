@@ -5,7 +5,8 @@ export type ReadFile = (path: string) => Promise<string | undefined>;
 
 const TOKEN = /(?<=^|\s)#.*|[;&|(){}\n`]|[<>]+&?|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\$\{[^}\n]*\}|[^\s;&|(){}<>`"'])+/g;
 /** Words that come before the real program. */
-const PREFIX = /^(\w+=.*|-.*|\d+[smh]?|!|if|then|else|elif|do|while|until|exec|time|env|timeout|command|nice|npx|bunx|cross-env)$/;
+const PREFIX =
+  /^(\w+=.*|-.*|\d+[smh]?|!|if|then|else|elif|do|while|until|exec|time|env|timeout|command|nice|npx|bunx|cross-env)$/;
 /** Programs whose arguments are the thing under test, or plain text. */
 const READERS =
   /^(test|\[\[?|e?grep|rg|cat|ls|echo|printf|wc|head|tail|rm|mkdir|touch|cp|mv|git|for|eslint|tsc|biome|prettier|ruff|mypy|pyright|flake8|pylint|black|shellcheck|gofmt|gcc|g\+\+|cc|clang|javac|rustc)$/;
@@ -37,14 +38,19 @@ export async function filesRunBy(commands: string[], read: ReadFile): Promise<Se
 
   async function followCommand([program = "", ...args]: string[], cwd: string): Promise<void> {
     const name = program.slice(program.lastIndexOf("/") + 1);
-    if (PACKAGE_RUNNER.test(name)) await followPackage(args, join(cwd, valueOf(args, /^(--prefix|-C|--dir|--cwd|-w|--workspace)$/) ?? ""));
+    if (PACKAGE_RUNNER.test(name))
+      await followPackage(args, join(cwd, valueOf(args, /^(--prefix|-C|--dir|--cwd|-w|--workspace)$/) ?? ""));
     if (/^(g?make|\$MAKE)$/.test(name)) return followMake(args, join(cwd, valueOf(args, /^(-C|--directory)$/) ?? ""));
     if (SHELL.test(name) && /^-\w*c$/.test(args[0] ?? "")) return follow(args[1] ?? "", cwd);
 
     const reads = READERS.test(name) || args.some((arg) => /^(--check|py_compile)$/.test(arg));
-    const named = reads ? args.filter((_, n) => name !== "grep" && name !== "node" && CONFIG_FLAG.test(args[n - 1] ?? "")) : args;
+    const named = reads
+      ? args.filter((_, n) => name !== "grep" && name !== "node" && CONFIG_FLAG.test(args[n - 1] ?? ""))
+      : args;
     const module = valueOf(args, /^-m$/)?.replaceAll(".", "/");
-    for (const word of [program, ...named, ...(module ? [`${module}.py`] : [])].filter((word) => !/^[-/]|\n/.test(word))) {
+    for (const word of [program, ...named, ...(module ? [`${module}.py`] : [])].filter(
+      (word) => !/^[-/]|\n/.test(word),
+    )) {
       // A variable at the start is most often the script's own folder or the root.
       const file = join(cwd, word.replace(/^\$\{?\w+\}?\//, ""));
       files.add(file);
@@ -62,7 +68,11 @@ export async function filesRunBy(commands: string[], read: ReadFile): Promise<Se
     const scripts = Object.entries(parseObject((await read(manifest)) ?? "")?.scripts ?? {});
     const wanted = args.map((arg) => (arg === "t" ? "test" : arg));
     for (const [name, script] of scripts) {
-      const runs = wanted.some((arg) => [arg, `pre${arg}`, `post${arg}`].includes(name) || (arg.endsWith("*") && name.startsWith(arg.replace(/\*+$/, ""))));
+      const runs = wanted.some(
+        (arg) =>
+          [arg, `pre${arg}`, `post${arg}`].includes(name) ||
+          (arg.endsWith("*") && name.startsWith(arg.replace(/\*+$/, ""))),
+      );
       if (runs) await follow(String(script), cwd);
     }
   }
@@ -74,7 +84,8 @@ export async function filesRunBy(commands: string[], read: ReadFile): Promise<Se
     for (const name of names) {
       files.add(join(cwd, name));
       const part = (await read(join(cwd, name))) ?? "";
-      for (const [, included = ""] of part.matchAll(/^[-s]?include[ \t]+(.+)/gm)) for (const file of included.trim().split(/\s+/)) names.add(file);
+      for (const [, included = ""] of part.matchAll(/^[-s]?include[ \t]+(.+)/gm))
+        for (const file of included.trim().split(/\s+/)) names.add(file);
       text += `${part}\n`;
     }
     for (const recipe of recipesOf(text, args)) await follow(recipe, cwd);
@@ -106,17 +117,25 @@ function simpleCommands(script: string): string[][] {
 /** The recipe lines of the targets named in `args`, or else of the first target, and of all that they need. */
 function recipesOf(makefile: string, args: string[]): string[] {
   const joined = makefile.replaceAll("\r\n", "\n").replaceAll("\\\n", " ");
-  const variables = new Map([...joined.matchAll(/^(\w+)[ \t]*[:?]?=[ \t]*(.*)/gm)].map(([, name, value]) => [name, value]));
+  const variables = new Map(
+    [...joined.matchAll(/^(\w+)[ \t]*[:?]?=[ \t]*(.*)/gm)].map(([, name, value]) => [name, value]),
+  );
   const text = joined.replace(/\$[({](\w+)[)}]/g, (_, name) => variables.get(name) ?? `$${name}`);
-  const rules = [...text.matchAll(/^([^\s.#:=][^\n:=]*)::?(?!=)([^\n;]*);?(.*(?:\n(?:[\t#].*)?$)*)/gm)].map(([, targets = "", needs = "", recipe = ""]) => ({
-    targets: targets.trim().split(/\s+/),
-    needs: needs.trim().split(/\s+/),
-    lines: recipe.split("\n").map((line) => line.replace(/^[\s@+-]+/, "")),
-  }));
+  const rules = [...text.matchAll(/^([^\s.#:=][^\n:=]*)::?(?!=)([^\n;]*);?(.*(?:\n(?:[\t#].*)?$)*)/gm)].map(
+    ([, targets = "", needs = "", recipe = ""]) => ({
+      targets: targets.trim().split(/\s+/),
+      needs: needs.trim().split(/\s+/),
+      lines: recipe.split("\n").map((line) => line.replace(/^[\s@+-]+/, "")),
+    }),
+  );
   const named = args.filter((arg) => rules.some(({ targets }) => targets.includes(arg)));
   const wanted = new Set(named.length > 0 ? named : rules[0]?.targets);
-  const byTarget = Map.groupBy(rules.flatMap((rule) => rule.targets.map((target) => ({ ...rule, target }))), ({ target }) => target);
-  for (const target of wanted) for (const need of byTarget.get(target)?.flatMap(({ needs }) => needs) ?? []) wanted.add(need);
+  const byTarget = Map.groupBy(
+    rules.flatMap((rule) => rule.targets.map((target) => ({ ...rule, target }))),
+    ({ target }) => target,
+  );
+  for (const target of wanted)
+    for (const need of byTarget.get(target)?.flatMap(({ needs }) => needs) ?? []) wanted.add(need);
   return rules.filter(({ targets }) => targets.some((target) => wanted.has(target))).flatMap(({ lines }) => lines);
 }
 

@@ -19,12 +19,15 @@ const LOCKFILES = new Map([
 
 /** Manifests that hold nothing but dependencies. */
 const LISTS = /^(requirements[\w.-]*\.txt|constraints\.txt|go\.mod|Gemfile|Pipfile)$/;
-const OTHERS = /^(setup\.(py|cfg)|pnpm-workspace\.yaml|go\.work|pom\.xml|build\.gradle(\.kts)?|\.npmrc|\.yarnrc(\.yml)?)$/;
+const OTHERS =
+  /^(setup\.(py|cfg)|pnpm-workspace\.yaml|go\.work|pom\.xml|build\.gradle(\.kts)?|\.npmrc|\.yarnrc(\.yml)?)$/;
 const JSON_MANIFEST = /^(package|composer)\.json$/;
 const TOML_MANIFEST = /^(pyproject|Cargo)\.toml$/;
 
-const JSON_DEPENDENCIES = /^(dependencies|(dev|peer|optional|bundled?)Dependencies|(peerD|d)ependenciesMeta|require(-dev)?)$/;
-const JSON_CHECKS = /^(scripts|config|workspaces|jest|mocha|ava|tap|nyc|c8|eslintConfig|eslintIgnore|prettier|standard|xo|wireit)$/;
+const JSON_DEPENDENCIES =
+  /^(dependencies|(dev|peer|optional|bundled?)Dependencies|(peerD|d)ependenciesMeta|require(-dev)?)$/;
+const JSON_CHECKS =
+  /^(scripts|config|workspaces|jest|mocha|ava|tap|nyc|c8|eslintConfig|eslintIgnore|prettier|standard|xo|wireit)$/;
 const TOML_DEPENDENCIES = /(^|[.-])dependencies(\.|$)|^dependency-groups(\.|$)|^tool\.uv\.sources(\.|$)/;
 const TOML_CHECKS =
   /^(tool\.(pytest|coverage|tox|ruff|mypy|pyright|pylint|black|poe|hatch\.envs|pdm\.scripts)|test|(workspace\.)?lints|profile\.test|(lib|bin)\.(test|doctest|harness)|package\.autotests|workspace\.(default-members|exclude))(\.|$)/;
@@ -49,7 +52,11 @@ export function relockCommand(path: string): string | undefined {
 }
 
 /** What an edit of a manifest touches. Undefined for a kind of manifest that cannot be taken apart. */
-export function compareManifests(path: string, before: string, after: string): { onlyDependencies: boolean; checks: boolean } | undefined {
+export function compareManifests(
+  path: string,
+  before: string,
+  after: string,
+): { onlyDependencies: boolean; checks: boolean } | undefined {
   const name = nameOf(path);
   if (LISTS.test(name)) return { onlyDependencies: true, checks: false };
   const json = JSON_MANIFEST.test(name);
@@ -59,7 +66,9 @@ export function compareManifests(path: string, before: string, after: string): {
   const changed = [...new Set([...was.keys(), ...now.keys()])].filter((key) => was.get(key) !== now.get(key));
   return {
     onlyDependencies: changed.every((key) => (json ? JSON_DEPENDENCIES : TOML_DEPENDENCIES).test(key)),
-    checks: changed.some((key) => (json ? JSON_CHECKS.test(key) : TOML_CHECKS.test(key) && !TOML_DEPENDENCIES.test(key))),
+    checks: changed.some((key) =>
+      json ? JSON_CHECKS.test(key) : TOML_CHECKS.test(key) && !TOML_DEPENDENCIES.test(key),
+    ),
   };
 }
 
@@ -69,11 +78,17 @@ export function withCheckSettings(path: string, now: string, earlier: string): s
   if (LISTS.test(name)) return now;
   if (TOML_MANIFEST.test(name)) {
     const decides = ({ key }: Statement): boolean => TOML_CHECKS.test(key) && !TOML_DEPENDENCIES.test(key);
-    return writeToml([...tomlStatements(now).filter((part) => !decides(part)), ...tomlStatements(earlier).filter(decides)]);
+    return writeToml([
+      ...tomlStatements(now).filter((part) => !decides(part)),
+      ...tomlStatements(earlier).filter(decides),
+    ]);
   }
   const [own, other] = JSON_MANIFEST.test(name) ? [parseObject(now), parseObject(earlier)] : [];
   if (!own || !other) return undefined;
-  const entries = [...Object.entries(own).filter(([key]) => !JSON_CHECKS.test(key)), ...Object.entries(other).filter(([key]) => JSON_CHECKS.test(key))];
+  const entries = [
+    ...Object.entries(own).filter(([key]) => !JSON_CHECKS.test(key)),
+    ...Object.entries(other).filter(([key]) => JSON_CHECKS.test(key)),
+  ];
   return formatLike(now, Object.fromEntries(entries));
 }
 
@@ -146,8 +161,15 @@ function tomlStatements(source: string): Statement[] {
     if (!token.startsWith("#")) text += token;
     if (token !== "\n" || depth > 0) continue;
     text = text.trim();
-    if (text.startsWith("[")) [header, table] = [text, text.startsWith("[[") ? `${text}${statements.length}` : bare(text)];
-    else if (text) statements.push({ key: [header, text.split("=", 1)[0] ?? ""].map(bare).filter(Boolean).join("."), header, table, text });
+    if (text.startsWith("["))
+      [header, table] = [text, text.startsWith("[[") ? `${text}${statements.length}` : bare(text)];
+    else if (text)
+      statements.push({
+        key: [header, text.split("=", 1)[0] ?? ""].map(bare).filter(Boolean).join("."),
+        header,
+        table,
+        text,
+      });
     text = "";
   }
   return statements;

@@ -31,7 +31,9 @@ const COMMENT = /^\s*(\/\/|\/?\*|#\s|--\s|<!--)/;
 
 /** What a diff shows, in a fixed order. Tests, documents and lockfiles count only as a change. */
 export function signalsOf(changes: ChangedLines[]): Signal[] {
-  const code = changes.filter(({ path, test }) => !test && !isLockfile(path) && (isManifest(path) || !DOCUMENT.test(path)));
+  const code = changes.filter(
+    ({ path, test }) => !test && !isLockfile(path) && (isManifest(path) || !DOCUMENT.test(path)),
+  );
   const shown: [Signal, boolean][] = [
     ["changed", changes.length > 0],
     ["large", code.length > 1 || code.some(isLarge)],

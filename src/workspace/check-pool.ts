@@ -57,7 +57,8 @@ export class CheckPool {
       await space.checkOut(held.tree);
       await forgetSetup(copy);
       await space.furnish(commit, held);
-      for (const command of commands) if ((await space.run({ command, timeoutMs }, signal)).ending !== "passed") return undefined;
+      for (const command of commands)
+        if ((await space.run({ command, timeoutMs }, signal)).ending !== "passed") return undefined;
       return space.files.capture(async () => held.tree, [], this.#ground.copy);
     });
   }

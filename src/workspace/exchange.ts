@@ -35,13 +35,23 @@ export class Exchange {
     await this.#importObjects();
     const working = await store.withIndex(async (index) => {
       const env = { ...index, GIT_OBJECT_DIRECTORY: path.join(store.dir, "objects") };
-      const flags = ["core.splitIndex=false", "core.safecrlf=false", "core.fsync=objects", `lfs.storage=${store.dir}/lfs`].flatMap((pair) => ["-c", pair]);
+      const flags = [
+        "core.splitIndex=false",
+        "core.safecrlf=false",
+        "core.fsync=objects",
+        `lfs.storage=${store.dir}/lfs`,
+      ].flatMap((pair) => ["-c", pair]);
       await cp(await gitPath(this.#git, "index"), index.GIT_INDEX_FILE, { preserveTimestamps: true }).catch(ifMissing);
       await this.#git([...flags, "add", "--all"], { env });
       return (await this.#git([...flags, "write-tree"], { env })).text;
     });
-    const secret = (await store.differences(base, working)).filter(({ path }) => except.some((name) => isInside(name, path)));
-    const tree = await store.edit(working, secret.map(({ before }) => before));
+    const secret = (await store.differences(base, working)).filter(({ path }) =>
+      except.some((name) => isInside(name, path)),
+    );
+    const tree = await store.edit(
+      working,
+      secret.map(({ before }) => before),
+    );
     if (tree === (await store.treeOf(base))) return { commit: base, tree };
     return store.commit(tree, [base], "Include uncommitted changes", "branch");
   }
@@ -52,7 +62,16 @@ export class Exchange {
     if (worktree) refuseCheckedOut(team, worktree);
     await this.#exportObjects(from, to);
     // Git's own lock is waited for, since the user may be running git too.
-    const args = ["-c", "core.filesRefLockTimeout=2000", "-c", "core.fsync=reference", "update-ref", "--no-deref", "-m", "ropeteam: land"];
+    const args = [
+      "-c",
+      "core.filesRefLockTimeout=2000",
+      "-c",
+      "core.fsync=reference",
+      "update-ref",
+      "--no-deref",
+      "-m",
+      "ropeteam: land",
+    ];
     const { code, stderr } = await this.#git([...args, teamRef(team), to, from ?? ""], { allow: [1, 128] });
     if (code === 0) return to;
     const now = (await findTeamBranch(this.#git, team)).commit;
@@ -61,11 +80,16 @@ export class Exchange {
 
   async #exportObjects(from: string | undefined, to: string): Promise<void> {
     const has = from ? `^${from}` : (await this.#git(["rev-parse", "--revs-only", "--not", "--branches", "HEAD"])).text;
-    const pack = await this.#git(["pack-objects", "--revs", "--stdout", "-q", "--window=0", "--missing=allow-promisor"], {
-      input: `${to}\n${has}\n`,
-      env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(this.#store.dir, "objects")) },
+    const pack = await this.#git(
+      ["pack-objects", "--revs", "--stdout", "-q", "--window=0", "--missing=allow-promisor"],
+      {
+        input: `${to}\n${has}\n`,
+        env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(this.#store.dir, "objects")) },
+      },
+    );
+    await this.#git(["-c", "core.fsync=objects", "-c", "core.fsyncMethod=batch", "unpack-objects", "-q"], {
+      input: pack.stdout,
     });
-    await this.#git(["-c", "core.fsync=objects", "-c", "core.fsyncMethod=batch", "unpack-objects", "-q"], { input: pack.stdout });
     const lfs = path.join(this.#store.dir, "lfs/objects");
     if ((await filesUnder(lfs)).length > 0) await linkMatching(lfs, await lfsFolder(this.#git), LFS_FILE);
   }
@@ -76,7 +100,11 @@ export class Exchange {
       ? (await this.#git(["submodule", "--quiet", "foreach", "--recursive", "pwd"], { allow: [1, 128] })).text
       : "";
     for (const git of [this.#git, ...lines(submodules).map((dir) => userGit(dir))]) {
-      const [objects, shallow, lfs] = await Promise.all([gitPath(git, "objects"), gitPath(git, "shallow"), this.#store.settings.lfs && lfsFolder(git)]);
+      const [objects, shallow, lfs] = await Promise.all([
+        gitPath(git, "objects"),
+        gitPath(git, "shallow"),
+        this.#store.settings.lfs && lfsFolder(git),
+      ]);
       await this.#linkObjects(objects, new Set());
       await this.#addShallow(shallow);
       if (lfs) await linkMatching(lfs, path.join(this.#store.dir, "lfs/objects"), LFS_FILE);
@@ -90,7 +118,8 @@ export class Exchange {
     // A repack that ran during the first pass may have moved objects. The second finds them.
     await link().catch(ifMissing);
     await link();
-    for (const other of await readLines(path.join(folder, "info/alternates"))) await this.#linkObjects(path.resolve(folder, other), seen);
+    for (const other of await readLines(path.join(folder, "info/alternates")))
+      await this.#linkObjects(path.resolve(folder, other), seen);
   }
 
   async #addShallow(file: string): Promise<void> {
@@ -113,7 +142,11 @@ async function lfsFolder(git: Git): Promise<string> {
 }
 
 async function linkMatching(from: string, to: string, names: RegExp): Promise<void> {
-  await linkFiles(from, to, (await filesUnder(from)).filter((file) => names.test(file)));
+  await linkFiles(
+    from,
+    to,
+    (await filesUnder(from)).filter((file) => names.test(file)),
+  );
 }
 
 async function readLines(file: string): Promise<string[]> {

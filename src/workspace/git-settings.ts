@@ -47,7 +47,12 @@ export async function readGitSettings(dir: string, checkout: string | undefined,
     : path.join(env.XDG_CONFIG_HOME || `${env.HOME}/.config`, "git/ignore");
   const excludes = await Promise.all([global, local && local.text].map((file) => file && readText(file)));
   return {
-    common: [["user.name", "Ropeteam"], ["user.email", env.EMAIL || "ropeteam@localhost"], ...pick(COMMON), ...(lfs ? LFS : [])],
+    common: [
+      ["user.name", "Ropeteam"],
+      ["user.email", env.EMAIL || "ropeteam@localhost"],
+      ...pick(COMMON),
+      ...(lfs ? LFS : []),
+    ],
     private: [...pick(SIGNING), ...(partial ? pick(FETCHING) : [])],
     sign: /^(true|yes|on|1)$/i.test(values.get("commit.gpgsign") ?? ""),
     lfs,
@@ -68,7 +73,13 @@ async function readText(file: string): Promise<string> {
 /** A repository's `config` file. `sample` is one of its object ids, whose length tells the hash function. */
 export function configFile(sample: string, config: Config): string {
   const format: Config = sample.length === 64 ? [["extensions.objectformat", "sha256"]] : [];
-  const all: Config = [["core.repositoryformatversion", `${format.length}`], ...format, ["gc.auto", "0"], ["maintenance.auto", "false"], ...config];
+  const all: Config = [
+    ["core.repositoryformatversion", `${format.length}`],
+    ...format,
+    ["gc.auto", "0"],
+    ["maintenance.auto", "false"],
+    ...config,
+  ];
   const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   return all
     .map(([key, value]) => {

@@ -33,7 +33,11 @@ async function walk(files: string[], visit: (file: string, stamp: string) => boo
       // No program can set the change time, but it also moves when a package manager links the file elsewhere.
       const time = entry.nlink > 1 ? entry.mtimeMs : entry.ctimeMs;
       const stamp = entry.isDirectory() ? `${entry.mode}` : `${entry.mode} ${entry.ino} ${entry.size} ${time}`;
-      if (visit(file, stamp) && entry.isDirectory()) await walk((await readdir(file)).map((name) => path.join(file, name)), visit);
+      if (visit(file, stamp) && entry.isDirectory())
+        await walk(
+          (await readdir(file)).map((name) => path.join(file, name)),
+          visit,
+        );
     }),
   );
 }

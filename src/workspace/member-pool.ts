@@ -77,7 +77,9 @@ export class MemberPool {
     for (const seat of this.#free.slice(0, count).filter(({ warmed }) => warmed !== commit)) {
       seat.warmed = commit;
       this.#warming = this.#warming
-        .then(() => (seat.warmed === commit && !signal.aborted ? enqueue(seat, (space) => space.warm(commit, signal)) : undefined))
+        .then(() =>
+          seat.warmed === commit && !signal.aborted ? enqueue(seat, (space) => space.warm(commit, signal)) : undefined,
+        )
         .catch(() => {});
     }
   }
@@ -85,7 +87,8 @@ export class MemberPool {
   async close(): Promise<void> {
     this.#closing.abort();
     const failures: unknown[] = [];
-    for (const member of this.#taken.keys()) await this.use(member, (space) => space.save()).catch((error) => failures.push(error));
+    for (const member of this.#taken.keys())
+      await this.use(member, (space) => space.save()).catch((error) => failures.push(error));
     await Promise.all([this.#warming, ...this.#free.map(({ idle }) => idle)]);
     if (failures.length > 0) throw failures[0];
   }

@@ -84,7 +84,8 @@ export class MemberSpace {
     const edited = (await store.differences((await this.#start()).tree, working)).filter(({ after }) =>
       submodules.some(({ name }) => after.name.startsWith(`${name}/`)),
     );
-    if (edited.length > 0) await this.#keep((await store.commit(working, [placement.head], "Save work in submodules", "internal")).commit);
+    if (edited.length > 0)
+      await this.#keep((await store.commit(working, [placement.head], "Save work in submodules", "internal")).commit);
     return { tree, inSubmodules: edited.map(({ path }) => path) };
   }
 
@@ -93,7 +94,10 @@ export class MemberSpace {
     const { member, placement } = this.#state;
     if (!member || !placement) return undefined;
     if (!(await this.#isIntact())) return this.#lastSaved(member, placement);
-    const [{ tree }, commits] = await Promise.all([this.capture(), rescueCommits(this.#ground.store, this.space.files.dir)]);
+    const [{ tree }, commits] = await Promise.all([
+      this.capture(),
+      rescueCommits(this.#ground.store, this.space.files.dir),
+    ]);
     for (const commit of commits) await this.#keep(commit);
     return this.saveTree(tree);
   }
@@ -107,7 +111,8 @@ export class MemberSpace {
     if (this.#saved?.tree !== tree) {
       let commit = placement.head;
       if (made?.tree === tree && made.base === placement.head) commit = made.commit;
-      else if (worked) ({ commit } = await store.commit(tree, [placement.head], `Save the work of ${member}`, "internal"));
+      else if (worked)
+        ({ commit } = await store.commit(tree, [placement.head], `Save the work of ${member}`, "internal"));
       await Promise.all([worked && this.#keep(commit), store.keep(commit, latestRef(member, placement))]);
       this.#saved = { commit, tree };
     }
@@ -207,5 +212,7 @@ export class MemberSpace {
 
 /** The ref of the member's last saved work at this placement. It outlives the workspace. */
 function latestRef(member: string, { id, head, files }: Placement): string {
-  return `refs/latest/${createHash("sha256").update(JSON.stringify([member, id, head, files])).digest("hex")}`;
+  return `refs/latest/${createHash("sha256")
+    .update(JSON.stringify([member, id, head, files]))
+    .digest("hex")}`;
 }

@@ -36,9 +36,15 @@ export class Merger {
   }
 
   /** A staged commit that conflicts goes into `files` and not `head`, so that its markers count as the member's. */
-  async rebase(tip: string, staged: string[], work: string | undefined, signal: AbortSignal): ReturnType<Site["rebase"]> {
+  async rebase(
+    tip: string,
+    staged: string[],
+    work: string | undefined,
+    signal: AbortSignal,
+  ): ReturnType<Site["rebase"]> {
     const store = this.#store;
-    const commitOf = async (tree: string, parents: string[]): Promise<string> => (await store.commit(tree, parents, "Merge earlier work", "internal")).commit;
+    const commitOf = async (tree: string, parents: string[]): Promise<string> =>
+      (await store.commit(tree, parents, "Merge earlier work", "internal")).commit;
     let head = tip;
     const rest: string[] = [];
     for (const commit of staged) {
@@ -61,7 +67,10 @@ export class Merger {
 
   async #land(tip: Commit, { commit, message, merges, amend }: Landing, signal: AbortSignal): Promise<Built> {
     const store = this.#store;
-    const [own, known] = await Promise.all([commit ? store.describe(commit) : undefined, merges && store.isAncestor(merges, tip.commit)]);
+    const [own, known] = await Promise.all([
+      commit ? store.describe(commit) : undefined,
+      merges && store.isAncestor(merges, tip.commit),
+    ]);
     const outside = known ? undefined : merges;
     // A commit that changes nothing cannot hold the outside commit's changes, so it settles nothing.
     const settled = !outside || (own?.parents[0] !== undefined && own.tree !== (await store.treeOf(own.parents[0])));
@@ -71,12 +80,17 @@ export class Merger {
 
     const tree = await store.write(merged.tree, (await amend?.((file) => store.readFile(merged.tree, file))) ?? {});
     if (outside) {
-      if (!(await store.isAncestor(tip.commit, outside))) return store.commit(tree, [tip.commit, outside], message, "branch");
-      return tree === (await store.treeOf(outside)) ? { commit: outside, tree } : store.commit(tree, [outside], message, "branch");
+      if (!(await store.isAncestor(tip.commit, outside)))
+        return store.commit(tree, [tip.commit, outside], message, "branch");
+      return tree === (await store.treeOf(outside))
+        ? { commit: outside, tree }
+        : store.commit(tree, [outside], message, "branch");
     }
     if (tree === tip.tree) return tip;
     const fits = own?.tree === tree && own.parents.join() === tip.commit && own.message === commitMessage(message);
-    return fits && !store.settings.sign ? { commit: own.commit, tree } : store.commit(tree, [tip.commit], message, "branch");
+    return fits && !store.settings.sign
+      ? { commit: own.commit, tree }
+      : store.commit(tree, [tip.commit], message, "branch");
   }
 
   async #merge(ours: string, theirs: string, signal: AbortSignal): Promise<Merged> {
@@ -100,11 +114,16 @@ export class Merger {
     const { text: base } = await store.git(["merge-base", ours, theirs]);
     const files: Record<string, string> = {};
     for (const file of manifests) {
-      const [was = "", mine = "", other = ""] = await Promise.all([base, ours, theirs].map((commit) => store.readFile(commit, file)));
+      const [was = "", mine = "", other = ""] = await Promise.all(
+        [base, ours, theirs].map((commit) => store.readFile(commit, file)),
+      );
       const text = mergeDependencies(was, mine, other);
       if (text) files[file] = text;
     }
-    return { tree: await store.write(merged.tree, files), conflicts: merged.conflicts.filter((file) => !Object.hasOwn(files, file)) };
+    return {
+      tree: await store.write(merged.tree, files),
+      conflicts: merged.conflicts.filter((file) => !Object.hasOwn(files, file)),
+    };
   }
 
   /** When only lockfiles conflict, takes ours and lets the package manager bring them up to the merged manifests. */
@@ -114,9 +133,17 @@ export class Merger {
     if (commands.length === 0 || commands.length < merged.conflicts.length) return merged;
     const lockfilesOf = async (tree: string, source: string): Promise<string> => {
       const differing = (await store.differences(tree, source)).filter(({ path }) => merged.conflicts.includes(path));
-      return store.edit(tree, differing.map(({ after }) => after));
+      return store.edit(
+        tree,
+        differing.map(({ after }) => after),
+      );
     };
-    const start = await store.commit(await lockfilesOf(merged.tree, ours), [ours], "Merge all but the lockfiles", "internal");
+    const start = await store.commit(
+      await lockfilesOf(merged.tree, ours),
+      [ours],
+      "Merge all but the lockfiles",
+      "internal",
+    );
     const result = await this.#checks.transform(start.commit, commands, RELOCK_TIMEOUT_MS, signal);
     return result ? { tree: await lockfilesOf(start.tree, result), conflicts: [] } : merged;
   }

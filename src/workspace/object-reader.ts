@@ -47,7 +47,11 @@ export class ObjectReader {
   }
 
   #start(): Session {
-    const child = spawn("git", ["cat-file", "--batch"], { cwd: "/", env: this.#env, stdio: ["pipe", "pipe", "ignore"] });
+    const child = spawn("git", ["cat-file", "--batch"], {
+      cwd: "/",
+      env: this.#env,
+      stdio: ["pipe", "pipe", "ignore"],
+    });
     const waiting: Session["waiting"] = [];
     const parse = answers((object) => {
       waiting.shift()?.resolve(object);

@@ -44,7 +44,12 @@ export async function openSite(options: SiteOptions): Promise<Site> {
   const checkout = options.checkout && (await realpath(options.checkout));
   // Signing and fetching need the user's agents, which `env` has been cleaned of.
   const gitEnv = { ...process.env, ...env };
-  const store = await Store.open(path.join(dir, "store.git"), repo.base, await readGitSettings(dir, checkout, gitEnv), gitEnv);
+  const store = await Store.open(
+    path.join(dir, "store.git"),
+    repo.base,
+    await readGitSettings(dir, checkout, gitEnv),
+    gitEnv,
+  );
   const exchange = checkout ? new Exchange(store, checkout, gitEnv) : undefined;
   if (!(await store.objects.read(`refs/fetched/${repo.base}`))) await exchange?.fetch(repo.base);
 
@@ -92,7 +97,8 @@ export async function openSite(options: SiteOptions): Promise<Site> {
     publish: async (from, to) => user().publish(team, from, to),
     fetch: async (revision) => user().fetch(revision),
     treeOf: (commit) => store.treeOf(commit),
-    diff: async (from, to) => (await store.git(["diff-tree", "-rpM", "--ignore-submodules=none", from, to])).stdout.toString(),
+    diff: async (from, to) =>
+      (await store.git(["diff-tree", "-r", "-p", "-M", "--ignore-submodules=none", from, to])).stdout.toString(),
     async close() {
       closing.abort();
       await checks.close();
@@ -112,6 +118,7 @@ function checkCopyPath(name: string): string {
 function ownFilesIn(checkout: string): string[] {
   const own = path.resolve(import.meta.dirname, "../..");
   // When the project is Ropeteam, its source stays hidden.
-  const parts = own === checkout ? ["bin", "dist", "node_modules", "package.json"].map((name) => path.join(own, name)) : [own];
+  const parts =
+    own === checkout ? ["bin", "dist", "node_modules", "package.json"].map((name) => path.join(own, name)) : [own];
   return [process.execPath, ...parts].filter((file) => isInside(checkout, file));
 }

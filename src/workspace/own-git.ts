@@ -39,7 +39,9 @@ export async function writeOwnGit(store: Store, { dir, head, index, excludes, dr
     ...Object.entries(files).map(([name, text]) => writeFile(own(name), text)),
     cp(path.join(store.dir, "shallow"), own("shallow")).catch(ifMissing),
     // Git compares the index's own time with the files', to notice edits made within the same second.
-    index ? cp(index, own("index"), { preserveTimestamps: true }) : store.git(["read-tree", head], { env: { GIT_INDEX_FILE: own("index") } }),
+    index
+      ? cp(index, own("index"), { preserveTimestamps: true })
+      : store.git(["read-tree", head], { env: { GIT_INDEX_FILE: own("index") } }),
     removeTree(path.join(dir, ".git")),
   ]);
   await rename(draft, path.join(dir, ".git"));
@@ -65,7 +67,11 @@ export async function rescueCommits(store: Store, dir: string): Promise<string[]
   if (commits.length === 0) return [];
 
   const had = known.flatMap((object) => (object?.type === "commit" ? [`^${object.id}`] : []));
-  const pack = await store.git(["pack-objects", "--revs", "--stdout", "-q"], { env, input: `${[...commits, ...had].join("\n")}\n`, allow: [128] });
+  const pack = await store.git(["pack-objects", "--revs", "--stdout", "-q"], {
+    env,
+    input: `${[...commits, ...had].join("\n")}\n`,
+    allow: [128],
+  });
   // A damaged `.git` must not keep the working files from being saved.
   if (pack.code !== 0) return [];
   // Unpacking works out each id again, so a forged object cannot pass for another.

@@ -17,10 +17,13 @@ export async function readPatches(store: Store, from: string, to: string): Promi
   const sections = cutSections(stdout.subarray(end + 2));
   return differences.map((difference, n) => {
     const lines = sections[n] ?? [];
-    const marked = (sign: string): string[] => lines.filter((line) => line.startsWith(sign)).map((line) => line.slice(1));
+    const marked = (sign: string): string[] =>
+      lines.filter((line) => line.startsWith(sign)).map((line) => line.slice(1));
     const { name, mode, id } = difference.after;
     const readable = lines.length > 0 && !lines.some((line) => line.includes("\uFFFD"));
-    const fingerprint = createHash("sha256").update(`${name}\0${mode}\0${readable ? lines.join("\n") : id}`).digest("hex");
+    const fingerprint = createHash("sha256")
+      .update(`${name}\0${mode}\0${readable ? lines.join("\n") : id}`)
+      .digest("hex");
     return { ...difference, added: marked("+"), removed: marked("-"), fingerprint };
   });
 }
@@ -34,7 +37,13 @@ function cutSections(patch: Buffer): string[][] {
     const section = patch.subarray(start, end);
     const title = section.subarray(0, section.indexOf("\n"));
     const hunks = section.indexOf("\n@@");
-    const lines = hunks < 0 ? [] : section.toString("utf8", hunks + 1).split("\n").filter((line) => /^[-+ \\]/.test(line));
+    const lines =
+      hunks < 0
+        ? []
+        : section
+            .toString("utf8", hunks + 1)
+            .split("\n")
+            .filter((line) => /^[-+ \\]/.test(line));
     sections.push(previous?.equals(title) ? [...(sections.pop() ?? []), ...lines] : lines);
     previous = title;
     start = end;

@@ -19,7 +19,13 @@ export async function claimPorts(claims: string, owner: string): Promise<number>
     if (holder === owner) return portAt(step);
     if (holder && (await entryAt(holder))) continue;
     if (holder) await rm(claim, { force: true });
-    if (await symlink(owner, claim).then(() => true, () => false)) return portAt(step);
+    if (
+      await symlink(owner, claim).then(
+        () => true,
+        () => false,
+      )
+    )
+      return portAt(step);
   }
   return portAt(0);
 }

@@ -27,23 +27,42 @@ export async function takeSnapshot(store: Store, space: MemberSpace, request: Sn
   ]);
 
   // A file that an earlier snapshot took in may be ignored by now.
-  const ignored = new Set(all.some(({ before }) => before.mode === ABSENT) && all.some(({ path }) => /(^|\/)\.gitignore$/.test(path)) ? await space.space.files.ignored() : []);
+  const ignored = new Set(
+    all.some(({ before }) => before.mode === ABSENT) && all.some(({ path }) => /(^|\/)\.gitignore$/.test(path))
+      ? await space.space.files.ignored()
+      : [],
+  );
   const { kept: patches = [], dropped = [] } = Object.groupBy(all, ({ path, before }) => {
     if (before.mode === ABSENT && ignored.has(path)) return "ignored";
     return keep(path) ? "kept" : "dropped";
   });
-  const { commit, tree } = patches.length === all.length ? whole : await commitOf(await store.edit(base, patches.map(({ after }) => after)));
+  const { commit, tree } =
+    patches.length === all.length
+      ? whole
+      : await commitOf(
+          await store.edit(
+            base,
+            patches.map(({ after }) => after),
+          ),
+        );
 
   const changes = await Promise.all(patches.map((patch) => describeChange(store, patch, run)));
   return {
     commit,
     tree,
-    patch: createHash("sha256").update(patches.map(({ fingerprint }) => fingerprint).join()).digest("hex"),
+    patch: createHash("sha256")
+      .update(patches.map(({ fingerprint }) => fingerprint).join())
+      .digest("hex"),
     changes,
     dropped: [...dropped.map(({ path }) => path), ...working.inSubmodules],
     markers: patches.filter(({ added }) => added.some((line) => /^(<{7}|>{7}) /.test(line))).map(({ path }) => path),
     todos: patches.filter(({ path }) => !isLockfile(path)).flatMap(orphanTodos),
-    signals: signalsOf(changes.map((change, n) => ({ ...change, lines: [...(patches[n]?.added ?? []), ...(patches[n]?.removed ?? [])] }))),
+    signals: signalsOf(
+      changes.map((change, n) => ({
+        ...change,
+        lines: [...(patches[n]?.added ?? []), ...(patches[n]?.removed ?? [])],
+      })),
+    ),
   };
 }
 
@@ -57,7 +76,10 @@ async function describeChange(store: Store, { path, before, after }: FilePatch, 
 }
 
 function orphanTodos({ path, added, removed }: FilePatch): string[] {
-  const todos = (lines: string[]): string[] => lines.filter((line) => TODO.test(line) && !ISSUE.test(line)).map((line) => line.trim());
+  const todos = (lines: string[]): string[] =>
+    lines.filter((line) => TODO.test(line) && !ISSUE.test(line)).map((line) => line.trim());
   const moved = new Set(todos(removed));
-  return todos(added).filter((line) => !moved.has(line)).map((line) => `${path}: ${line.slice(0, TODO_LENGTH)}`);
+  return todos(added)
+    .filter((line) => !moved.has(line))
+    .map((line) => `${path}: ${line.slice(0, TODO_LENGTH)}`);
 }

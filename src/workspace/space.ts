@@ -64,7 +64,11 @@ export class Space {
   /** Leaves only tracked files and what set-up made. */
   async scrub(): Promise<void> {
     await removeTree(this.#tmp);
-    if (await this.files.exists()) await this.files.removeUntracked("and ignored", this.installed.outputs).catch(() => this.wipe());
+    if (!(await this.files.exists())) return;
+    await this.files
+      .removeUntracked("and ignored", this.installed.outputs)
+      .then(() => this.files.removeNestedGit())
+      .catch(() => this.wipe());
   }
 
   async wipe(): Promise<void> {
@@ -87,8 +91,12 @@ export class Space {
     const { dir, index } = this.files;
     const common = { excludes: this.#excludes, draft: path.join(this.root, "draft") };
     const atHead = held.tree === (await store.treeOf(head));
-    await Promise.all([writeOwnGit(store, { ...common, dir, head, index: atHead ? index : undefined }), this.#writeExcludes()]);
-    for (const { name, id } of held.submodules) await writeOwnGit(store, { ...common, dir: path.join(dir, fromLatin1(name)), head: id });
+    await Promise.all([
+      writeOwnGit(store, { ...common, dir, head, index: atHead ? index : undefined }),
+      this.#writeExcludes(),
+    ]);
+    for (const { name, id } of held.submodules)
+      await writeOwnGit(store, { ...common, dir: path.join(dir, fromLatin1(name)), head: id });
     if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
   }
 
@@ -121,12 +129,23 @@ export class Space {
     };
   }
 
-  async run(request: Pick<RunRequest, "command" | "stdin" | "env" | "timeoutMs">, signal: AbortSignal): Promise<CommandResult> {
+  async run(
+    request: Pick<RunRequest, "command" | "stdin" | "env" | "timeoutMs">,
+    signal: AbortSignal,
+  ): Promise<CommandResult> {
     const { sandbox, env, hidden, readable } = this.#ground;
     const own = await this.describe();
-    const confinement = { writable: [own.dir, own.tmp, ...own.writable], readable: [...own.readable, ...readable], hidden };
+    const confinement = {
+      writable: [own.dir, own.tmp, ...own.writable],
+      readable: [...own.readable, ...readable],
+      hidden,
+    };
     const { command, stdin, timeoutMs } = request;
-    return runCommand(sandbox, { command, stdin, timeoutMs, cwd: own.dir, env: { ...env, ...own.env, ...request.env }, confinement }, signal);
+    return runCommand(
+      sandbox,
+      { command, stdin, timeoutMs, cwd: own.dir, env: { ...env, ...own.env, ...request.env }, confinement },
+      signal,
+    );
   }
 
   /** Whether set-up is due for `tree`, which the index must hold. */
@@ -139,7 +158,9 @@ export class Space {
 
   /** No set-up can work until the conflict in a manifest or lockfile is resolved. */
   async hasConflictedManifest(tree: string): Promise<boolean> {
-    const blobs = await Promise.all((await this.#setupInputs(tree)).ids.map((id) => this.#ground.store.objects.read(id)));
+    const blobs = await Promise.all(
+      (await this.#setupInputs(tree)).ids.map((id) => this.#ground.store.objects.read(id)),
+    );
     return blobs.some((blob) => /^<{7} /m.test(blob?.data.toString() ?? ""));
   }
 
@@ -174,7 +195,9 @@ export class Space {
       const file = line.slice(line.indexOf("\t") + 1);
       return isManifest(file) || isLockfile(file) || scripts.has(file);
     });
-    const key = createHash("sha256").update([setup, ...inputs].join("\0")).digest("hex");
+    const key = createHash("sha256")
+      .update([setup, ...inputs].join("\0"))
+      .digest("hex");
     this.#inputs = { tree, key, ids: inputs.map((line) => line.split(" ")[1] ?? "") };
     return this.#inputs;
   }

@@ -68,7 +68,9 @@ export class Store {
   static async open(dir: string, sample: string, settings: GitSettings, env: Env): Promise<Store> {
     await removeTree(path.join(dir, "scratch"));
     await Promise.all([
-      ...["objects/pack", "refs/heads", "lfs/objects", "scratch"].map((name) => mkdir(path.join(dir, name), { recursive: true })),
+      ...["objects/pack", "refs/heads", "lfs/objects", "scratch"].map((name) =>
+        mkdir(path.join(dir, name), { recursive: true }),
+      ),
       writeDurably(path.join(dir, "HEAD"), "ref: refs/heads/none\n"),
       writeDurably(path.join(dir, "config"), configFile(sample, [["core.bare", "true"]])),
       writeDurably(path.join(dir, "info/exclude"), settings.excludes),
@@ -97,7 +99,9 @@ export class Store {
   }
 
   async isAncestor(older: string, newer: string): Promise<boolean> {
-    return older === newer || (await this.git(["merge-base", "--is-ancestor", older, newer], { allow: [1] })).code === 0;
+    return (
+      older === newer || (await this.git(["merge-base", "--is-ancestor", older, newer], { allow: [1] })).code === 0
+    );
   }
 
   /** The commit is on disk and under a ref when this returns. Only one for the team branch is worth a signature. */

@@ -1,4 +1,4 @@
-import { cp, mkdir, rm } from "node:fs/promises";
+import { cp, mkdir, readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { entryAt, isInside, removeTree } from "./disk.ts";
 import { fields, fromLatin1, type Git, joinFields } from "./git.ts";
@@ -48,6 +48,19 @@ export class WorkingFiles {
     await this.git(["clean", ignored === "and ignored" ? "-ffdxq" : "-ffdq", ...excluding(except)]);
   }
 
+  /** Git never lists or cleans a `.git` inside a tracked folder. */
+  async removeNestedGit(): Promise<void> {
+    const tracked = new Set(fields(await this.git(["ls-files", "-z"])).flatMap(parentsOf));
+    const visit = async (prefix: string): Promise<void> => {
+      for (const entry of await readdir(path.join(this.dir, prefix), { withFileTypes: true })) {
+        const name = prefix + entry.name;
+        if (prefix && entry.name === ".git") await removeTree(path.join(this.dir, name));
+        else if (entry.isDirectory() && tracked.has(name)) await visit(`${name}/`);
+      }
+    };
+    await visit("");
+  }
+
   /** Ignored ones included. A folder with no tracked file counts as one, and ends in a slash. */
   async untracked(except: string[]): Promise<string[]> {
     return fields(await this.git(["ls-files", "-zo", "--directory", ...excluding(except)]));
@@ -64,13 +77,18 @@ export class WorkingFiles {
     do listed = fields(await this.git(["ls-files", ...flags]), "latin1");
     while (await this.#enterRepositories(listed, start));
 
-    const names = listed.map((line) => line.slice(2)).filter((name) => !frozen.some((folder) => isInside(folder, fromLatin1(name))));
-    // What lay in a folder that is now a file or a link goes when that is added. Git refuses to look behind a link.
+    const names = listed
+      .map((line) => line.slice(2))
+      .filter((name) => !frozen.some((folder) => isInside(folder, fromLatin1(name))));
+    // Where a file and a folder swapped places, adding the new one removes the old, which git would refuse to look at.
     const added = new Set(listed.filter((line) => line.startsWith("?")).map((line) => line.slice(2)));
-    const changed = names.filter((name) => !parentsOf(name).some((parent) => added.has(parent)));
+    const folders = new Set([...added].flatMap(parentsOf));
+    const changed = names.filter((name) => !folders.has(name) && !parentsOf(name).some((parent) => added.has(parent)));
     if (changed.length > 0) {
       this.#tree = undefined;
-      await this.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { input: joinFields(changed) });
+      await this.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], {
+        input: joinFields(changed),
+      });
     }
     this.#tree ??= (await this.git(["write-tree"])).text;
     return this.#tree;

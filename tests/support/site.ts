@@ -23,8 +23,14 @@ export function read(dir, name) {
 export function scratchRepo(context, files = { "a.txt": "a\n" }, { name = "repo", init = "" } = {}) {
   const top = realpathSync(mkdtempSync(path.join(tmpdir(), "site-")));
   const root = path.join(top, name);
-  const env = { PATH: `${path.dirname(process.execPath)}:${process.env.PATH}`, HOME: `${top}/home`, XDG_CONFIG_HOME: `${top}/home/.config`, GIT_CONFIG_NOSYSTEM: "1" };
-  const sh = (command, cwd = root) => execFileSync("sh", ["-ec", command], { cwd, env, encoding: "utf8", stdio: "pipe" }).trimEnd();
+  const env = {
+    PATH: `${path.dirname(process.execPath)}:${process.env.PATH}`,
+    HOME: `${top}/home`,
+    XDG_CONFIG_HOME: `${top}/home/.config`,
+    GIT_CONFIG_NOSYSTEM: "1",
+  };
+  const sh = (command, cwd = root) =>
+    execFileSync("sh", ["-ec", command], { cwd, env, encoding: "utf8", stdio: "pipe" }).trimEnd();
   const sites = [];
   context.onTestFinished(async () => {
     await Promise.allSettled(sites.map((site) => site.close()));
@@ -50,8 +56,10 @@ export function scratchRepo(context, files = { "a.txt": "a\n" }, { name = "repo"
       ...options,
     });
     sites.push(site);
-    const place = (member, head = base, more = {}) => site.place(member, { id: `${member}@${head}`, repo: ".", head, ...more }, never);
-    const snapshot = (member, more = {}) => site.snapshot({ member, base, message: `Work of ${member}`, commands: [], ...more });
+    const place = (member, head = base, more = {}) =>
+      site.place(member, { id: `${member}@${head}`, repo: ".", head, ...more }, never);
+    const snapshot = (member, more = {}) =>
+      site.snapshot({ member, base, message: `Work of ${member}`, commands: [], ...more });
     /** Places the member, lets it write files or run a command, and takes the snapshot. */
     async function change(member, edit, more = {}) {
       const workspace = await place(member, more.base);
@@ -67,7 +75,12 @@ export function scratchRepo(context, files = { "a.txt": "a\n" }, { name = "repo"
       snapshot,
       change,
       run: (command, commit = base, more = {}) => site.run({ commit, command, timeoutMs: 60_000, ...more }, never),
-      build: (snapshots, tip = base) => site.build(tip, snapshots.map(({ commit }, n) => ({ commit, message: `Task ${n}` })), never),
+      build: (snapshots, tip = base) =>
+        site.build(
+          tip,
+          snapshots.map(({ commit }, n) => ({ commit, message: `Task ${n}` })),
+          never,
+        ),
       store: (args) => sh(`git ${args}`, path.join(dir, "store.git")),
     };
   }
@@ -80,5 +93,5 @@ export function paths(snapshot) {
 
 /** Every byte under a folder, as one checksum. */
 export function checksum(dir) {
-  return execFileSync("sh", ["-c", "find . -type f | sort | xargs cksum | cksum"], { cwd: dir, encoding: "utf8" });
+  return execFileSync("sh", ["-c", "find . -type f -exec cksum {} + | sort | cksum"], { cwd: dir, encoding: "utf8" });
 }

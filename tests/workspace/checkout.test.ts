@@ -1,5 +1,12 @@
 import { expect, test } from "vitest";
-import { deleteTeamBranch, fastForward, inspectCheckout, mergeBase, readCommitted, resolveRevision } from "../../src/workspace/checkout.ts";
+import {
+  deleteTeamBranch,
+  fastForward,
+  inspectCheckout,
+  mergeBase,
+  readCommitted,
+  resolveRevision,
+} from "../../src/workspace/checkout.ts";
 import { checksum, read, scratchRepo, write } from "../support/site.ts";
 
 const refusal = (text) => ({ name: "Refusal", message: expect.stringMatching(text) });
@@ -17,7 +24,10 @@ test("a checkout is described without a byte of it changing", async (t) => {
     files: ["a.txt", "same", "src/ü b.js"],
     uncommitted: ["a.txt", "moved", "new/x"],
   });
-  expect([await readCommitted(root, head, "a.txt"), await readCommitted(root, head, "src")]).toEqual(["a\n", undefined]);
+  expect([await readCommitted(root, head, "a.txt"), await readCommitted(root, head, "src")]).toEqual([
+    "a\n",
+    undefined,
+  ]);
   expect(await mergeBase(root, "main", "HEAD")).toBe(head);
   expect(checksum(root)).toBe(before);
   sh("git switch -q --detach");
@@ -29,7 +39,8 @@ test("what is no repository, has no commit or names none is refused", async (t) 
   sh("git init -q ../empty");
   await expect(inspectCheckout(`${top}/home`)).rejects.toMatchObject(refusal(/not a git repository/));
   await expect(inspectCheckout(`${top}/empty`)).rejects.toMatchObject(refusal(/no commits/));
-  for (const name of ["nope", "--all", "^HEAD", "HEAD:a.txt"]) await expect(resolveRevision(root, name)).rejects.toMatchObject(refusal(/not a commit/));
+  for (const name of ["nope", "--all", "^HEAD", "HEAD:a.txt"])
+    await expect(resolveRevision(root, name)).rejects.toMatchObject(refusal(/not a commit/));
 });
 
 test("a missing or old git is refused", async (t) => {
@@ -46,7 +57,9 @@ test("a missing or old git is refused", async (t) => {
 
 test("a fast-forward never overwrites the user's edits or commits", async (t) => {
   const { root, sh } = scratchRepo(t);
-  const commit = sh("git switch -qc team; echo team > a.txt; git commit -qam Team; git rev-parse HEAD; git switch -q main");
+  const commit = sh(
+    "git switch -qc team; echo team > a.txt; git commit -qam Team; git rev-parse HEAD; git switch -q main",
+  );
   write(root, { "a.txt": "mine\n", other: "kept" });
   await expect(fastForward(root, commit)).rejects.toMatchObject(refusal(/overwrite your changes to a\.txt/));
   sh("git commit -qam Mine");
@@ -61,5 +74,8 @@ test("a team branch is deleted unless it is checked out", async (t) => {
   sh("git switch -qc ropeteam/trial");
   await expect(deleteTeamBranch(root, "trial")).rejects.toMatchObject(refusal(/checked out/));
   sh("git switch -q main");
-  expect([await deleteTeamBranch(root, "trial"), await deleteTeamBranch(root, "trial")]).toEqual([sh("git rev-parse HEAD"), undefined]);
+  expect([await deleteTeamBranch(root, "trial"), await deleteTeamBranch(root, "trial")]).toEqual([
+    sh("git rev-parse HEAD"),
+    undefined,
+  ]);
 });

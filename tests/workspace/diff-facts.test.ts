@@ -23,7 +23,10 @@ test.for([
   ["npm test", ["package.json", "pre.js", "ci/run.sh", "ci/lib.sh"]],
   ["CI=1 make test", ["Makefile", "rules.mk", "lint", "rules.json", "tool.py"]],
   ["make", ["Makefile", "rules.mk", "src/app.js"]],
-  ["cd web && pnpm run test", ["web/package.json", "web/my run.js", "package.json", "pre.js", "ci/run.sh", "ci/lib.sh"]],
+  [
+    "cd web && pnpm run test",
+    ["web/package.json", "web/my run.js", "package.json", "pre.js", "ci/run.sh", "ci/lib.sh"],
+  ],
   ["bash -c 'timeout 5 python3 -m tool' > pre.js", ["tool.py"]],
   ["vitest --config=./rules.json src", ["rules.json"]],
   ["! { test -e pre.js && grep -c pre.js src/app.js; }; node --check src/app.js; node -e 'require(\"./tool.py\")'", []],
@@ -32,7 +35,8 @@ test.for([
   expect([...files].filter((path) => path in FILES).sort()).toEqual(expected.toSorted());
 });
 
-const TOML = '[project]\nname = "x"\ndependencies = [\n  "a[b]", # why\n]\n\n[tool.pytest.ini_options]\naddopts = "-q"\n';
+const TOML =
+  '[project]\nname = "x"\ndependencies = [\n  "a[b]", # why\n]\n\n[tool.pytest.ini_options]\naddopts = "-q"\n';
 
 test.for([
   ["tests/a.test.js", "added", "", "", false, false],
@@ -54,17 +58,25 @@ test.for([
   ["Cargo.toml", "edited", "[package]\n", "[package]\nautotests = false\n", true, false],
 ])("%s, %s: case %#", async ([path, kind, before, after, guarded, dependencies]) => {
   const run = new Set(["check.sh", "src", "tests/a.test.js"]);
-  expect(await classifyChange(path, kind, run, async (side) => ({ before, after })[side])).toMatchObject({ guarded, dependencies });
+  expect(await classifyChange(path, kind, run, async (side) => ({ before, after })[side])).toMatchObject({
+    guarded,
+    dependencies,
+  });
 });
 
 test("a TOML manifest gets its earlier check settings and keeps its dependencies", () => {
   const now = TOML.replace("a[b]", "c").replace("-q", "-k none");
-  expect(withCheckSettings("pyproject.toml", now, TOML)).toBe('[project]\nname = "x"\ndependencies = [\n  "c", \n]\n\n[tool.pytest.ini_options]\naddopts = "-q"\n');
+  expect(withCheckSettings("pyproject.toml", now, TOML)).toBe(
+    '[project]\nname = "x"\ndependencies = [\n  "c", \n]\n\n[tool.pytest.ini_options]\naddopts = "-q"\n',
+  );
 });
 
 test("dependencies merge by name, and two versions of one do not", () => {
-  const manifest = (dependencies) => `${JSON.stringify({ name: "x", dependencies }, null, "\t")}\n`.replaceAll("\n", "\r\n");
-  expect(mergeDependencies(manifest({ old: "1" }), manifest({ old: "1", b: "1" }), manifest({ a: "1" }))).toBe(manifest({ a: "1", b: "1" }));
+  const manifest = (dependencies) =>
+    `${JSON.stringify({ name: "x", dependencies }, null, "\t")}\n`.replaceAll("\n", "\r\n");
+  expect(mergeDependencies(manifest({ old: "1" }), manifest({ old: "1", b: "1" }), manifest({ a: "1" }))).toBe(
+    manifest({ a: "1", b: "1" }),
+  );
   expect(mergeDependencies(manifest({}), manifest({ a: "1" }), manifest({ a: "2" }))).toBeUndefined();
 });
 
@@ -79,7 +91,18 @@ test.for([
   [[edit("src/auth/index.js")], ["sensitive"]],
   [[edit("src/a.js", "if (checkAPIKey(key)) {")], ["sensitive"]],
   [[edit("a.py", "user.password_hash = x")], ["sensitive"]],
-  [[edit("src/authors.js", "const author = tokenizer.next().token;", "// no password here", "git.checkout(session)", "catalog in")], []],
+  [
+    [
+      edit(
+        "src/authors.js",
+        "const author = tokenizer.next().token;",
+        "// no password here",
+        "git.checkout(session)",
+        "catalog in",
+      ),
+    ],
+    [],
+  ],
   [[edit("src/App.tsx")], ["ui"]],
 ])("signals of case %#", ([changes, expected]) => {
   expect(signalsOf(changes)).toEqual(["changed", ...expected]);

@@ -11,9 +11,16 @@ test("a snapshot holds the working files, whatever the member did with git", asy
   const { dir } = await place("ada");
   expect(read(dir, ".env")).toBe("KEY=1\n");
   expect(sh("git status --porcelain; git rev-parse HEAD", dir)).toBe(base);
-  sh("echo c > c.txt; echo x > x.log; git add -f .; git commit -qm Mine; git switch -qc other; echo A > a.txt; rm b.txt", dir);
+  sh(
+    "echo c > c.txt; echo x > x.log; git add -f .; git commit -qm Mine; git switch -qc other; echo A > a.txt; rm b.txt",
+    dir,
+  );
   const made = await snapshot("ada");
-  expect(made.changes.map(({ path, kind }) => `${kind} ${path}`)).toEqual(["edited a.txt", "deleted b.txt", "added c.txt"]);
+  expect(made.changes.map(({ path, kind }) => `${kind} ${path}`)).toEqual([
+    "edited a.txt",
+    "deleted b.txt",
+    "added c.txt",
+  ]);
   expect(store(`log -1 --format='%P %an %s' ${made.commit}`)).toBe(`${base} Test User Work of ada`);
   expect(checksum(root)).toBe(before);
 });
@@ -23,7 +30,10 @@ test("files, commits and stashes are saved before a workspace is reused", async 
   const { site, place, store } = await open();
   const { dir } = await place("ada");
   expect(await site.save("ada")).toBeUndefined();
-  sh("echo committed > a.txt; git commit -qam Mine; echo one > a.txt; git stash -q; echo two > u; git stash -qu; echo dirty > new; echo > x.log", dir);
+  sh(
+    "echo committed > a.txt; git commit -qam Mine; echo one > a.txt; git stash -q; echo two > u; git stash -qu; echo dirty > new; echo > x.log",
+    dir,
+  );
   const own = sh("git rev-parse HEAD stash@{0} stash@{1}", dir).split("\n");
   const saved = await site.save("ada");
   await site.release("ada");
@@ -115,10 +125,13 @@ test("planted config, hooks and filters never run, and nested repositories land 
   const { change, site, place } = await open();
   const mark = `touch ${top}/ran`;
   const plant = `for key in core.fsmonitor filter.x.clean diff.x.textconv; do git config $key '${mark}'; done`;
-  const made = await change("ada", `
+  const made = await change(
+    "ada",
+    `
     echo '* filter=x diff=x' > .gitattributes; git commit -qm Empty --allow-empty
     git init -q lib; cd lib; echo 1 > one; git add .; git commit -qm One; git init -q inner; echo 2 > inner/two; ${plant}
-    cd ..; ${plant}; mkdir .git/hooks; printf '#!/bin/sh\\n${mark}' > .git/hooks/post-index-change; chmod +x .git/hooks/*`);
+    cd ..; ${plant}; mkdir .git/hooks; printf '#!/bin/sh\\n${mark}' > .git/hooks/post-index-change; chmod +x .git/hooks/*`,
+  );
   expect(paths(made)).toEqual([".gitattributes", "lib/inner/two", "lib/one"]);
   await site.release("ada");
   expect(readdirSync((await place("bob")).dir).sort()).toEqual([".git", "a.txt"]);
@@ -131,7 +144,10 @@ test("links planted where the runtime writes are not followed", async (t) => {
   write(top, { "outside/app.json": "kept" });
   const before = checksum(`${top}/outside`);
   const { change, place } = await open({ repo: { copy: ["conf/secret", ".env"] } });
-  const made = await change("ada", `rm -rf conf .git .env; for name in conf .git; do ln -s ${top}/outside $name; done; ln -s ${top}/outside/app.json .env`);
+  const made = await change(
+    "ada",
+    `rm -rf conf .git .env; for name in conf .git; do ln -s ${top}/outside $name; done; ln -s ${top}/outside/app.json .env`,
+  );
   expect(paths(made)).toEqual(["conf", "conf/app.json"]);
   expect(read((await place("ada", made.commit)).dir, ".env")).toBe("e");
   expect(checksum(`${top}/outside`)).toBe(before);
@@ -139,14 +155,28 @@ test("links planted where the runtime writes are not followed", async (t) => {
 
 test("a copy path outside the repository is refused", async (t) => {
   const { open } = scratchRepo(t);
-  for (const name of ["../x", "/etc/hosts", ".git/config", "."]) await expect(open({ repo: { copy: [name] } })).rejects.toThrow(/under copy/);
+  for (const name of ["../x", "/etc/hosts", ".git/config", "."])
+    await expect(open({ repo: { copy: [name] } })).rejects.toThrow(/under copy/);
 });
 
 test("a snapshot reports markers, orphan notes and guarded files", async (t) => {
-  const files = { "package.json": '{"scripts":{"test":"sh ci/run.sh"}}', "ci/run.sh": "node --test", "tests/a.test.js": "1\n", "a.js": "// TODO old\n" };
+  const files = {
+    "package.json": '{"scripts":{"test":"sh ci/run.sh"}}',
+    "ci/run.sh": "node --test",
+    "tests/a.test.js": "1\n",
+    "a.js": "// TODO old\n",
+  };
   const { change } = await scratchRepo(t, files).open();
-  const edits = { "ci/run.sh": "true", "tests/a.test.js": "2\n", "tests/b.test.js": "", "a.js": "<<<<<<< x\n  // TODO old\n// TODO new\n// FIXME #12\n" };
+  const edits = {
+    "ci/run.sh": "true",
+    "tests/a.test.js": "2\n",
+    "tests/b.test.js": "",
+    "a.js": "<<<<<<< x\n  // TODO old\n// TODO new\n// FIXME #12\n",
+  };
   const made = await change("ada", edits, { commands: ["npm test"] });
-  expect(made.changes.filter(({ guarded }) => guarded).map(({ path }) => path)).toEqual(["ci/run.sh", "tests/a.test.js"]);
+  expect(made.changes.filter(({ guarded }) => guarded).map(({ path }) => path)).toEqual([
+    "ci/run.sh",
+    "tests/a.test.js",
+  ]);
   expect([made.markers, made.todos]).toEqual([["a.js"], ["a.js: // TODO new"]]);
 });

@@ -5,12 +5,19 @@ import { never, read, scratchRepo, write } from "../support/site.ts";
 
 test("landings stack as single commits, and one that conflicts is left out", async (t) => {
   const { change, build, store, base, site } = await scratchRepo(t).open();
-  const made = [await change("a", { "a.txt": "one\n" }), await change("b", { "a.txt": "two\n" }), await change("c", { c: "c" }), await change("d", {})];
+  const made = [
+    await change("a", { "a.txt": "one\n" }),
+    await change("b", { "a.txt": "two\n" }),
+    await change("c", { c: "c" }),
+    await change("d", {}),
+  ];
   const [a, b, c, d] = await build(made);
   expect([b, d]).toEqual([{ conflicts: ["a.txt"] }, c]);
   expect(store(`log --format='%s %P' ${base}..${c.commit}`)).toBe(`Task 2 ${a.commit}\nTask 0 ${base}`);
   expect(await site.diff(base, c.commit)).toMatch(/\+one[\s\S]*\+c/);
-  expect(await site.build(base, [{ commit: made[0].commit, message: "Work of a" }], never)).toEqual([{ commit: made[0].commit, tree: made[0].tree }]);
+  expect(await site.build(base, [{ commit: made[0].commit, message: "Work of a" }], never)).toEqual([
+    { commit: made[0].commit, tree: made[0].tree },
+  ]);
 });
 
 test("a landing can write files into the merged tree", async (t) => {
@@ -79,10 +86,15 @@ test("publishing moves only the team branch, and only from where it was", async 
   expect(await site.publish(undefined, one.commit)).toBe(one.commit);
   expect(await site.publish(base, two.commit)).toBe(one.commit);
   sh("git switch -q ropeteam/trial");
-  await expect(site.publish(one.commit, two.commit)).rejects.toMatchObject({ name: "Refusal", message: expect.stringContaining("git switch") });
+  await expect(site.publish(one.commit, two.commit)).rejects.toMatchObject({
+    name: "Refusal",
+    message: expect.stringContaining("git switch"),
+  });
   sh("git switch -q main");
   expect(await site.publish(one.commit, two.commit)).toBe(two.commit);
-  expect(sh("git fsck; git for-each-ref --format='%(refname) %(objectname)'")).toBe(`refs/heads/main ${base}\nrefs/heads/ropeteam/trial ${two.commit}`);
+  expect(sh("git fsck; git for-each-ref --format='%(refname) %(objectname)'")).toBe(
+    `refs/heads/main ${base}\nrefs/heads/ropeteam/trial ${two.commit}`,
+  );
   sh("git branch -qD ropeteam/trial");
   expect(await site.publish(two.commit, base)).toBeUndefined();
 });
@@ -91,21 +103,40 @@ test.for([
   ["npm", "package-lock.json", "install --package-lock-only --no-audit", "ci --no-audit"],
   ["pnpm", "pnpm-lock.yaml", "install --lockfile-only", "install --frozen-lockfile"],
 ])("two tasks that each add a dependency both land, with %s", async ([name, lockfile, lock, install], t) => {
-  const manifest = (name, dependencies = {}) => `${JSON.stringify({ name, version: "1.0.0", dependencies }, null, 2)}\n`;
-  const { open, sh, env } = scratchRepo(t, { "package.json": manifest("app"), "x/package.json": manifest("x"), "y/package.json": manifest("y") });
-  Object.assign(env, { PATH: `${env.PATH}:${path.dirname(needProgram(t, name))}`, npm_config_offline: "true", npm_config_update_notifier: "false" });
+  const manifest = (name, dependencies = {}) =>
+    `${JSON.stringify({ name, version: "1.0.0", dependencies }, null, 2)}\n`;
+  const { open, sh, env } = scratchRepo(t, {
+    "package.json": manifest("app"),
+    "x/package.json": manifest("x"),
+    "y/package.json": manifest("y"),
+  });
+  Object.assign(env, {
+    PATH: `${env.PATH}:${path.dirname(needProgram(t, name))}`,
+    npm_config_offline: "true",
+    npm_config_update_notifier: "false",
+  });
   sh(`${name} ${lock}; git add -A; git commit -qm Lock`);
   const { change, build, run } = await open();
-  const add = (dependency) => change(dependency, `echo '${manifest("app", { [dependency]: `file:${dependency}` }).trim()}' > package.json; ${name} ${lock}`);
+  const add = (dependency) =>
+    change(
+      dependency,
+      `echo '${manifest("app", { [dependency]: `file:${dependency}` }).trim()}' > package.json; ${name} ${lock}`,
+    );
   const made = [await add("x"), await add("y")];
-  expect(made[0].changes).toMatchObject([lockfile, "package.json"].sort().map((path) => ({ path, dependencies: true, guarded: false })));
+  expect(made[0].changes).toMatchObject(
+    [lockfile, "package.json"].sort().map((path) => ({ path, dependencies: true, guarded: false })),
+  );
   const [, both] = await build(made);
-  expect(await run(`${name} ${install} && test -e node_modules/x && test -e node_modules/y`, both.commit)).toMatchObject({ ending: "passed" });
+  expect(await run(`${name} ${install} && test -e node_modules/x && test -e node_modules/y`, both.commit)).toSatisfy(
+    ({ ending }) => ending === "passed",
+  );
 });
 
 test("a conflict in a manifest does not stop its author's workspace from being made", async (t) => {
   const manifest = (version) => ({ "package.json": `{"dependencies":{"x":"${version}"}}\n` });
-  const { site, change, build, place } = await scratchRepo(t, manifest(1)).open({ repo: { setup: "! grep '<<<' package.json" } });
+  const { site, change, build, place } = await scratchRepo(t, manifest(1)).open({
+    repo: { setup: "! grep '<<<' package.json" },
+  });
   const [{ commit: tip }] = await build([await change("a", manifest(2))]);
   const { head, files, conflicts } = await site.rebase(tip, [], (await change("b", manifest(3))).commit);
   expect(conflicts).toEqual(["package.json"]);

@@ -9,16 +9,21 @@ async function landTwo({ open, sh, root }, options = {}) {
   const before = checksum(checkout);
   const { site, change, build, run, base } = await open(options);
   expect((await site.start()).commit).toBe(base);
-  const work = (name) => `test -z "$(git status --porcelain)"; echo ${name} > ${name}; git stash -qu; git stash pop -q; git add .; git commit -qm Mine; git log >/dev/null`;
+  const work = (name) =>
+    `test -z "$(git status --porcelain)"; echo ${name} > ${name}; git stash -qu; git stash pop -q; git add .; git commit -qm Mine; git log >/dev/null`;
   const made = await Promise.all(["one", "two"].map((name) => change(name, work(name))));
   expect(made.map(paths)).toEqual([["one"], ["two"]]);
   const [first, { commit }] = await build(made);
-  expect(await run('test -e one && test -e two && test -z "$(git status --porcelain)"', commit)).toMatchObject({ ending: "passed" });
+  expect(await run('test -e one && test -e two && test -z "$(git status --porcelain)"', commit)).toMatchObject({
+    ending: "passed",
+  });
   await site.release("one");
   if (!options.team) expect(checksum(checkout)).toBe(before);
   await site.publish(undefined, first.commit);
   expect(await site.publish(first.commit, commit)).toBe(commit);
-  expect(sh(`git diff --name-only HEAD ropeteam/${options.team ?? "trial"}; git status --porcelain`, checkout)).toBe("one\ntwo");
+  expect(sh(`git diff --name-only HEAD ropeteam/${options.team ?? "trial"}; git status --porcelain`, checkout)).toBe(
+    "one\ntwo",
+  );
   sh("git fsck", checkout);
   return commit;
 }
@@ -26,7 +31,10 @@ async function landTwo({ open, sh, root }, options = {}) {
 test.for([
   ["a shallow clone", "git clone -q --depth 1 file://$PWD ../copy"],
   ["a sparse clone", "git clone -q --sparse . ../copy"],
-  ["a partial, sparse clone", "git config uploadpack.allowFilter true; git clone -q --filter=blob:none --sparse file://$PWD ../copy"],
+  [
+    "a partial, sparse clone",
+    "git config uploadpack.allowFilter true; git clone -q --filter=blob:none --sparse file://$PWD ../copy",
+  ],
   ["a clone that borrows its objects", "git clone -q --shared . ../copy"],
   ["a linked worktree", "git worktree add -q ../copy"],
   ["a detached HEAD with no branch", "git clone -q . ../copy; cd ../copy; git switch -q --detach; git branch -qD main"],
@@ -92,9 +100,13 @@ test("odd names, links and modes land as they are", async (t) => {
   await change("ada", Object.fromEntries(names.map((name) => [name, "TODO odd\n"])));
   const edit = `rm -r file folder link; mkdir file; echo > file/y; echo > folder; ln -s tool link; chmod +x tool; echo > "$(printf 'z\\377')"`;
   const made = await change("ada", edit, { keep: (file) => file !== "-rf" });
-  expect(paths(made).sort()).toEqual([...names.slice(1), "file", "file/y", "folder", "folder/x", "link", "tool", "z\uFFFD"].sort());
+  expect(paths(made).sort()).toEqual(
+    [...names.slice(1), "file", "file/y", "folder", "folder/x", "link", "tool", "z\uFFFD"].sort(),
+  );
   expect(made.todos).toEqual(names.slice(1).map((name) => `${name}: TODO odd`));
-  expect((await run(`test -x tool -a -L link -a -f file/y -a -f folder -a -f "$(printf 'z\\377')"`, made.commit)).ending).toBe("passed");
+  expect(
+    (await run(`test -x tool -a -L link -a -f file/y -a -f folder -a -f "$(printf 'z\\377')"`, made.commit)).ending,
+  ).toBe("passed");
 });
 
 test("the user's gc takes nothing from the team", async (t) => {
@@ -113,13 +125,19 @@ test("submodules are in place, and edits inside them are saved but do not land",
   const repo = scratchRepo(t);
   repo.sh(`
     git config --global protocol.file.allow always; git clone -q . ../inner; git clone -q . ../lib
-    cd ../lib; git submodule -q add ../inner inner; git commit -qm Inner
+    cd ../lib; git submodule -q add ${repo.top}/inner inner; git commit -qm Inner
     cd ../repo; git submodule -q add ../lib vendor/lib; git submodule -q update --init --recursive; git commit -qm Lib`);
   await landTwo(repo);
-  const { change, run, store, place } = await repo.open({ team: "edit", repo: { setup: "git submodule update --init --recursive" } });
+  const { change, run, store, place } = await repo.open({
+    team: "edit",
+    repo: { setup: "git submodule update --init --recursive" },
+  });
   expect(await run("cat vendor/lib/a.txt vendor/lib/inner/a.txt")).toMatchObject({ output: "a\na\n" });
   await place("ada");
-  const made = await change("ada", `echo edited > vendor/lib/a.txt; echo b > b; git -C vendor/lib config core.fsmonitor 'touch ${repo.top}/ran'`);
+  const made = await change(
+    "ada",
+    `echo edited > vendor/lib/a.txt; echo b > b; git -C vendor/lib config core.fsmonitor 'touch ${repo.top}/ran'`,
+  );
   expect([paths(made), made.dropped]).toEqual([["b"], ["vendor/lib/a.txt"]]);
   expect(store("log --glob=refs/saved --format= -p")).toContain("+edited");
   expect(existsSync(`${repo.top}/ran`)).toBe(false);
@@ -128,7 +146,9 @@ test("submodules are in place, and edits inside them are saved but do not land",
 test("LFS files are in place, and new ones reach the user", async (t) => {
   needProgram(t, "git-lfs");
   const repo = scratchRepo(t);
-  repo.sh("git lfs install; git lfs track '*.bin'; echo big > old.bin; git add .; git commit -qm Big; sleep 1; git status");
+  repo.sh(
+    "git lfs install; git lfs track '*.bin'; echo big > old.bin; git add .; git commit -qm Big; sleep 1; git status",
+  );
   await landTwo(repo);
   const { site, change, run, store } = await repo.open({ team: "big" });
   const made = await change("ada", "grep -q big old.bin; echo bigger > new.bin");
@@ -141,7 +161,9 @@ test("LFS files are in place, and new ones reach the user", async (t) => {
 
 test("uncommitted files come along once, without the copy files", async (t) => {
   const { open, sh, root } = scratchRepo(t, { "a.txt": "a\n", gone: "", "far/x": "", ".gitignore": "*.log\n" });
-  sh("git sparse-checkout set; echo edited > a.txt; rm gone; echo > new; echo > staged; git add staged; echo > x.log; echo > .env");
+  sh(
+    "git sparse-checkout set; echo edited > a.txt; rm gone; echo > new; echo > staged; git add staged; echo > x.log; echo > .env",
+  );
   const before = checksum(root);
   const repo = { uncommitted: true, copy: [".env"] };
   const { site, store, base } = await open({ repo });
@@ -155,7 +177,11 @@ test("uncommitted files come along once, without the copy files", async (t) => {
 test("a worker's site works on commits fetched into its store", async (t) => {
   const { open, root, top, sh } = scratchRepo(t);
   write(top, { "worker/.env": "own\n" });
-  const { run, change, store } = await open({ checkout: "", copyFrom: `${top}/worker`, repo: { base: sh("git rev-parse HEAD"), copy: [".env"] } });
+  const { run, change, store } = await open({
+    checkout: "",
+    copyFrom: `${top}/worker`,
+    repo: { base: sh("git rev-parse HEAD"), copy: [".env"] },
+  });
   store(`fetch -q ${root} main:refs/in/main`);
   expect((await run("cat .env a.txt", (await change("ada", { "a.txt": "b\n" })).commit)).output).toBe("own\nb\n");
 });
