@@ -39,15 +39,15 @@ export async function filesRunBy(commands: string[], read: ReadFile): Promise<Se
   async function followCommand([program = "", ...args]: string[], cwd: string): Promise<void> {
     const name = program.slice(program.lastIndexOf("/") + 1);
     if (PACKAGE_RUNNER.test(name))
-      await followPackage(args, join(cwd, valueOf(args, /^(--prefix|-C|--dir|--cwd|-w|--workspace)$/) ?? ""));
-    if (/^(g?make|\$MAKE)$/.test(name)) return followMake(args, join(cwd, valueOf(args, /^(-C|--directory)$/) ?? ""));
+      await followPackage(args, join(cwd, flagValue(args, /^(--prefix|-C|--dir|--cwd|-w|--workspace)$/) ?? ""));
+    if (/^(g?make|\$MAKE)$/.test(name)) return followMake(args, join(cwd, flagValue(args, /^(-C|--directory)$/) ?? ""));
     if (SHELL.test(name) && /^-\w*c$/.test(args[0] ?? "")) return follow(args[1] ?? "", cwd);
 
     const reads = READERS.test(name) || args.some((arg) => /^(--check|py_compile)$/.test(arg));
     const named = reads
       ? args.filter((_, n) => name !== "grep" && name !== "node" && CONFIG_FLAG.test(args[n - 1] ?? ""))
       : args;
-    const module = valueOf(args, /^-m$/)?.replaceAll(".", "/");
+    const module = flagValue(args, /^-m$/)?.replaceAll(".", "/");
     for (const word of [program, ...named, ...(module ? [`${module}.py`] : [])].filter(
       (word) => !/^[-/]|\n/.test(word),
     )) {
@@ -78,7 +78,7 @@ export async function filesRunBy(commands: string[], read: ReadFile): Promise<Se
   }
 
   async function followMake(args: string[], cwd: string): Promise<void> {
-    const given = valueOf(args, /^(-f|--file|--makefile)$/);
+    const given = flagValue(args, /^(-f|--file|--makefile)$/);
     const names = new Set(given ? [given] : MAKEFILES);
     let text = "";
     for (const name of names) {
@@ -139,7 +139,7 @@ function recipesOf(makefile: string, args: string[]): string[] {
   return rules.filter(({ targets }) => targets.some((target) => wanted.has(target))).flatMap(({ lines }) => lines);
 }
 
-function valueOf(args: string[], flag: RegExp): string | undefined {
+function flagValue(args: string[], flag: RegExp): string | undefined {
   return args.find((_, n) => flag.test(args[n - 1] ?? ""));
 }
 

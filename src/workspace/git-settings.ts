@@ -32,7 +32,7 @@ export async function readGitSettings(dir: string, checkout: string | undefined,
   const git = checkout ? userGit(checkout, env) : userGit(dir, { ...env, GIT_CEILING_DIRECTORIES: path.dirname(dir) });
   const [listed, local] = await Promise.all([
     git(["config", "-z", "--list"]),
-    checkout && git(["rev-parse", "--path-format=absolute", "--git-path", "info/exclude"]),
+    checkout ? git(["rev-parse", "--path-format=absolute", "--git-path", "info/exclude"]) : undefined,
   ]);
   const config: Config = fields(listed).map((field) => {
     const end = field.indexOf("\n");
@@ -45,7 +45,7 @@ export async function readGitSettings(dir: string, checkout: string | undefined,
   const global = values.has("core.excludesfile")
     ? await configuredPath(git, checkout ?? dir, "core.excludesfile")
     : path.join(env.XDG_CONFIG_HOME || `${env.HOME}/.config`, "git/ignore");
-  const excludes = await Promise.all([global, local && local.text].map((file) => file && readText(file)));
+  const excludes = await Promise.all([global, local?.text].map((file) => file && readText(file)));
   return {
     common: [
       ["user.name", "Ropeteam"],

@@ -107,7 +107,7 @@ export class Space {
     const marks = [".venv/pyvenv.cfg", "venv/pyvenv.cfg", "node_modules/.bin"];
     const [[dotVenv, venv, bin]] = await Promise.all([
       Promise.all(marks.map((name) => entryAt(path.join(dir, name)))),
-      mkdir(this.#tmp, { recursive: true }),
+      mkdir(this.#tmp, { recursive: true, mode: 0o700 }),
       mkdir(downloads, { recursive: true }),
     ]);
     this.#port ??= await claimPorts(path.join(cacheDir, "ports"), this.root);
@@ -119,6 +119,8 @@ export class Space {
       env: {
         ...cacheEnvironment(downloads),
         TMPDIR: this.#tmp,
+        // pnpm keeps its locks there, or else in /tmp, whatever TMPDIR says.
+        XDG_RUNTIME_DIR: this.#tmp,
         PORT: `${this.#port}`,
         ROPETEAM_PORTS: `${this.#port}-${this.#port + PORTS_EACH - 1}`,
         ...(python && { VIRTUAL_ENV: python }),
@@ -175,7 +177,8 @@ export class Space {
     } finally {
       await this.files.checkOut(tree);
       const outputs = (await this.files.untracked(copy)).filter((name) => !others.has(name));
-      this.installed = { key: result?.ending === "passed" ? key : undefined, outputs, mixed: others.size > 0 };
+      const mixed = [...others].some((folder) => !copy.some((name) => name.startsWith(folder)));
+      this.installed = { key: result?.ending === "passed" ? key : undefined, outputs, mixed };
       await this.#writeExcludes();
     }
     if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
