@@ -7,8 +7,8 @@ import { expand } from "./submodules.ts";
 
 interface Copy {
   space: Space;
-  /** Settles when what the last command left is gone. */
-  tidy: Promise<void>;
+  /** Settles when what the last command left is gone. Absent until this process has used the copy. */
+  tidy?: Promise<void>;
   /** What set-up made, and from which tree. */
   made?: { inventory: Inventory; tree: string };
 }
@@ -25,10 +25,9 @@ export class CheckPool {
 
   constructor(ground: Ground, dir: string, slots: number) {
     this.#ground = ground;
-    this.#free = Array.from({ length: slots }, (_, n) => {
-      const space = new Space(ground, path.join(dir, `${slots - n}`));
-      return { space, tidy: space.files.unlock().then(() => tidy({ space })) };
-    });
+    this.#free = Array.from({ length: slots }, (_, n) => ({
+      space: new Space(ground, path.join(dir, `${slots - n}`)),
+    }));
   }
 
   run(commit: string, request: RunRequest, signal: AbortSignal): Promise<CommandResult> {
@@ -71,7 +70,7 @@ export class CheckPool {
     signal.throwIfAborted();
     const copy = this.#free.pop() ?? (await this.#wait(signal));
     try {
-      await copy.tidy;
+      await (copy.tidy ?? copy.space.files.unlock().then(() => tidy(copy)));
       return await use(copy);
     } finally {
       copy.tidy = tidy(copy);
@@ -101,13 +100,13 @@ export class CheckPool {
 }
 
 /** Removes all that is untracked, apart from set-up output that is still exactly as set-up left it. */
-async function tidy(copy: Omit<Copy, "tidy">): Promise<void> {
+async function tidy(copy: Copy): Promise<void> {
   const { space, made } = copy;
   const intact = made && (await restoreInventory(outputsOf(space), made.inventory).catch(() => false));
   await (intact ? space.scrub() : forgetSetup(copy));
 }
 
-function forgetSetup(copy: Omit<Copy, "tidy">): Promise<void> {
+function forgetSetup(copy: Copy): Promise<void> {
   copy.made = undefined;
   copy.space.installed = { outputs: [] };
   return copy.space.scrub();

@@ -1,12 +1,14 @@
-import { cp, readFile } from "node:fs/promises";
+import { cp, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
 import { findTeamBranch, refuseCheckedOut, resolveRevision, teamRef } from "./checkout.ts";
 import { entryAt, filesUnder, ifMissing, isInside, linkFiles, writeDurably } from "./disk.ts";
-import { type Env, type Git, userGit } from "./git.ts";
+import { borrowing, configured, type Env, type Git, type GitResult, userGit } from "./git.ts";
 import type { Commit, Store } from "./store.ts";
 
 const OBJECT_FILE = /^([0-9a-f]{2}\/[0-9a-f]+|pack\/pack-\w+\.(pack|idx|rev|promisor))$/;
+const DURABLY = configured("core.fsync=objects,reference", "core.fsyncMethod=batch");
+const LOCK_WAIT_MS = 1000;
 const LFS_FILE = /^\w\w\/\w\w\/[0-9a-f]{64}$/;
 
 /** Carries commits between the user's repository and the store. */
@@ -36,11 +38,9 @@ export class Exchange {
     const working = await store.withIndex(async (index) => {
       const env = { ...index, GIT_OBJECT_DIRECTORY: path.join(store.dir, "objects") };
       const flags = [
-        "core.splitIndex=false",
-        "core.safecrlf=false",
-        "core.fsync=objects",
-        `lfs.storage=${store.dir}/lfs`,
-      ].flatMap((pair) => ["-c", pair]);
+        ...DURABLY,
+        ...configured("core.splitIndex=false", "core.safecrlf=false", `lfs.storage=${store.dir}/lfs`),
+      ];
       await cp(await gitPath(this.#git, "index"), index.GIT_INDEX_FILE, { preserveTimestamps: true }).catch(ifMissing);
       await this.#git([...flags, "add", "--all"], { env });
       return (await this.#git([...flags, "write-tree"], { env })).text;
@@ -61,35 +61,32 @@ export class Exchange {
     if (commit === to || commit !== from) return commit;
     if (worktree) refuseCheckedOut(team, worktree);
     await this.#exportObjects(from, to);
-    // Git's own lock is waited for, since the user may be running git too.
-    const args = [
-      "-c",
-      "core.filesRefLockTimeout=2000",
-      "-c",
-      "core.fsync=reference",
-      "update-ref",
-      "--no-deref",
-      "-m",
-      "ropeteam: land",
-    ];
-    const { code, stderr } = await this.#git([...args, teamRef(team), to, from ?? ""], { allow: [1, 128] });
-    if (code === 0) return to;
+    const update = [...DURABLY, ...configured(`core.filesRefLockTimeout=${LOCK_WAIT_MS}`), "update-ref", "--no-deref"];
+    const swap = (): Promise<GitResult> =>
+      this.#git([...update, "-m", "ropeteam: land", teamRef(team), to, from ?? ""], { allow: [1, 128] });
+    let result = await swap();
+    if (result.code !== 0 && (await this.#removeOwnLock(team))) result = await swap();
+    if (result.code === 0) return to;
     const now = (await findTeamBranch(this.#git, team)).commit;
-    return now === from ? refuse(`Git could not move the branch ropeteam/${team}: ${stderr}`) : now;
+    return now === from ? refuse(`Git could not move the branch ropeteam/${team}: ${result.stderr}`) : now;
+  }
+
+  /** A lock that outlasted the wait, and is empty or names a commit of ours, is from a publish that was killed. */
+  async #removeOwnLock(team: string): Promise<boolean> {
+    const lock = await gitPath(this.#git, `${teamRef(team)}.lock`);
+    const entry = await entryAt(lock);
+    if (!entry || Math.abs(Date.now() - entry.mtimeMs) < LOCK_WAIT_MS / 2) return false;
+    const [commit] = await readLines(lock);
+    if (commit && !(await this.#store.objects.read(commit))) return false;
+    await rm(lock, { force: true });
+    return true;
   }
 
   async #exportObjects(from: string | undefined, to: string): Promise<void> {
     const has = from ? `^${from}` : (await this.#git(["rev-parse", "--revs-only", "--not", "--branches", "HEAD"])).text;
-    const pack = await this.#git(
-      ["pack-objects", "--revs", "--stdout", "-q", "--window=0", "--missing=allow-promisor"],
-      {
-        input: `${to}\n${has}\n`,
-        env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(this.#store.dir, "objects")) },
-      },
-    );
-    await this.#git(["-c", "core.fsync=objects", "-c", "core.fsyncMethod=batch", "unpack-objects", "-q"], {
-      input: pack.stdout,
-    });
+    const args = ["pack-objects", "--revs", "--stdout", "-q", "--window=0", "--missing=allow-promisor"];
+    const pack = await this.#git(args, { input: `${to}\n${has}\n`, env: borrowing(this.#store.dir) });
+    await this.#git([...DURABLY, "unpack-objects", "-q"], { input: pack.stdout });
     const lfs = path.join(this.#store.dir, "lfs/objects");
     if ((await filesUnder(lfs)).length > 0) await linkMatching(lfs, await lfsFolder(this.#git), LFS_FILE);
   }

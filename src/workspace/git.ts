@@ -62,7 +62,18 @@ export function gitIn(cwd: string, env: Env, flags: string[] = []): Git {
 
 /** Git in the user's repository, without their hooks or file monitor. */
 export function userGit(root: string, env: Env = process.env): Git {
-  return gitIn(root, gitEnvironment(env), ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
+  return gitIn(root, gitEnvironment(env), configured("core.hooksPath=/dev/null", "core.fsmonitor=false"));
+}
+
+/** Flags for settings given as `key=value`. */
+export function configured(...settings: string[]): string[] {
+  return settings.flatMap((setting) => ["-c", setting]);
+}
+
+/** Lets one command also read the objects of another repository. */
+export function borrowing(gitDir: string): Env {
+  // Quoted, since a colon would otherwise end the path.
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(`${gitDir}/objects`) };
 }
 
 /** The fields of `-z` output. As `latin1`, names that are not UTF-8 go back to git unchanged. */

@@ -3,6 +3,7 @@ import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import type { Placement } from "../core/change.ts";
 import { entryAt, ifMissing, writeDurably } from "./disk.ts";
+import { fromLatin1 } from "./git.ts";
 import { rescueCommits } from "./own-git.ts";
 import type { Workspace } from "./site.ts";
 import { type Ground, type Installed, Space } from "./space.ts";
@@ -77,11 +78,11 @@ export class MemberSpace {
     if (!member || !placement) throw new Error(`${this.space.files.dir} has not been placed.`);
     if (!(await this.#isIntact())) await this.#moveTo(member, placement);
     const { store } = this.#ground;
-    const [working, { submodules }] = await Promise.all([this.#read(), this.#start()]);
+    const [working, { submodules, tree: start }] = await Promise.all([this.#read(), this.#start()]);
     if (submodules.length === 0) return { tree: working, inSubmodules: [] };
 
     const tree = await collapse(store, working, submodules);
-    const edited = (await store.differences((await this.#start()).tree, working)).filter(({ after }) =>
+    const edited = (await store.differences(start, working)).filter(({ after }) =>
       submodules.some(({ name }) => after.name.startsWith(`${name}/`)),
     );
     if (edited.length > 0)
@@ -94,11 +95,12 @@ export class MemberSpace {
     const { member, placement } = this.#state;
     if (!member || !placement) return undefined;
     if (!(await this.#isIntact())) return this.#lastSaved(member, placement);
-    const [{ tree }, commits] = await Promise.all([
-      this.capture(),
-      rescueCommits(this.#ground.store, this.space.files.dir),
-    ]);
-    for (const commit of commits) await this.#keep(commit);
+    const { store } = this.#ground;
+    const [{ tree }, { submodules }] = await Promise.all([this.capture(), this.#start()]);
+    for (const { name, id } of [{ name: ".", id: placement.head }, ...submodules]) {
+      for (const commit of await rescueCommits(store, path.join(this.space.files.dir, fromLatin1(name)), id))
+        await this.#keep(commit);
+    }
     return this.saveTree(tree);
   }
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { mergeDependencies, relockCommand } from "../core/manifests.ts";
+import { isManifest, mergeDependencies, relockCommand } from "../core/manifests.ts";
 import type { CheckPool } from "./check-pool.ts";
 import { fields } from "./git.ts";
 import type { Built, Landing, Site } from "./site.ts";
@@ -103,7 +103,11 @@ export class Merger {
     if (result.code === 0) return { tree, conflicts: [] };
     // Some conflicts, such as a folder renamed in two ways, belong to no one file.
     if (conflicts.length === 0) return { tree, conflicts: ["."] };
-    return this.#relock(await this.#mergeManifests({ tree, conflicts }, ours, theirs), ours, signal);
+    return this.#relock(await this.#mergeManifests({ tree, conflicts }, ours, theirs), ours, theirs, signal);
+  }
+
+  async #base(ours: string, theirs: string): Promise<string> {
+    return (await this.#store.git(["merge-base", ours, theirs])).text;
   }
 
   /** Two tasks that each add a dependency often edit neighbouring lines, and mean no conflict. */
@@ -111,7 +115,7 @@ export class Merger {
     const store = this.#store;
     const manifests = merged.conflicts.filter((file) => path.basename(file) === "package.json");
     if (manifests.length === 0) return merged;
-    const { text: base } = await store.git(["merge-base", ours, theirs]);
+    const base = await this.#base(ours, theirs);
     const files: Record<string, string> = {};
     for (const file of manifests) {
       const [was = "", mine = "", other = ""] = await Promise.all(
@@ -127,10 +131,13 @@ export class Merger {
   }
 
   /** When only lockfiles conflict, takes ours and lets the package manager bring them up to the merged manifests. */
-  async #relock(merged: Merged, ours: string, signal: AbortSignal): Promise<Merged> {
+  async #relock(merged: Merged, ours: string, theirs: string, signal: AbortSignal): Promise<Merged> {
     const store = this.#store;
     const commands = merged.conflicts.flatMap((file) => relockCommand(file) ?? []);
     if (commands.length === 0 || commands.length < merged.conflicts.length) return merged;
+    // An update made in the lockfile alone would be undone without a word.
+    if (!(await store.differences(await this.#base(ours, theirs), theirs)).some(({ path }) => isManifest(path)))
+      return merged;
     const lockfilesOf = async (tree: string, source: string): Promise<string> => {
       const differing = (await store.differences(tree, source)).filter(({ path }) => merged.conflicts.includes(path));
       return store.edit(

@@ -1,6 +1,7 @@
 import { cp, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { entryAt, filesUnder, ifMissing, removeTree } from "./disk.ts";
+import { borrowing } from "./git.ts";
 import { configFile } from "./git-settings.ts";
 import type { Store } from "./store.ts";
 
@@ -48,7 +49,7 @@ export async function writeOwnGit(store: Store, { dir, head, index, excludes, dr
 }
 
 /** Brings the commits and stashes made in a folder's own `.git` into the store. That `.git` is read only as data. */
-export async function rescueCommits(store: Store, dir: string): Promise<string[]> {
+export async function rescueCommits(store: Store, dir: string, head: string): Promise<string[]> {
   const own = path.join(dir, ".git");
   if (!(await entryAt(own))?.isDirectory()) return [];
   const files = await filesUnder(own);
@@ -59,19 +60,14 @@ export async function rescueCommits(store: Store, dir: string): Promise<string[]
     const text = (await readFile(path.join(own, file), "latin1").catch(ifMissing)) ?? "";
     for (const id of text.match(/\b[0-9a-f]{40}([0-9a-f]{24})?\b/g) ?? []) ids.add(id);
   }
-  const known = await Promise.all([...ids].map((id) => store.objects.read(id)));
-  const input = [...ids].filter((_, n) => !known[n]).join("\n");
-  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(own, "objects")) };
-  const types = await store.git(["cat-file", "--batch-check"], { env, input });
+  ids.delete(head);
+  const env = borrowing(own);
+  const types = await store.git(["cat-file", "--batch-check"], { env, input: [...ids].join("\n"), allow: [128] });
   const commits = types.text.match(/^\w+(?= commit )/gm) ?? [];
   if (commits.length === 0) return [];
 
-  const had = known.flatMap((object) => (object?.type === "commit" ? [`^${object.id}`] : []));
-  const pack = await store.git(["pack-objects", "--revs", "--stdout", "-q"], {
-    env,
-    input: `${[...commits, ...had].join("\n")}\n`,
-    allow: [128],
-  });
+  const input = `${commits.join("\n")}\n^${head}\n`;
+  const pack = await store.git(["pack-objects", "--revs", "--stdout", "-q"], { env, input, allow: [128] });
   // A damaged `.git` must not keep the working files from being saved.
   if (pack.code !== 0) return [];
   // Unpacking works out each id again, so a forged object cannot pass for another.

@@ -142,3 +142,18 @@ test("a conflict in a manifest does not stop its author's workspace from being m
   expect(conflicts).toEqual(["package.json"]);
   expect(read((await place("b", head, { files })).dir, "package.json")).toContain("<<<<<<<");
 });
+
+test("an update made only in a lockfile goes back to its author when it conflicts", async (t) => {
+  const { change, build } = await scratchRepo(t, { "package.json": "{}", "package-lock.json": "{}" }).open();
+  const lock = (name) => change(name, { "package-lock.json": `{"name":"${name}"}` });
+  expect((await build([await lock("a"), await lock("b")]))[1]).toEqual({ conflicts: ["package-lock.json"] });
+});
+
+test("a lock left by a killed publish is cleared, and the user's own is not", async (t) => {
+  const { open, root } = scratchRepo(t);
+  const { site, base } = await open();
+  write(root, { ".git/refs/heads/ropeteam/trial.lock": `${"1".repeat(40)}\n` });
+  await expect(site.publish(undefined, base)).rejects.toThrow(/trial\.lock/);
+  write(root, { ".git/refs/heads/ropeteam/trial.lock": `${base}\n` });
+  expect(await site.publish(undefined, base)).toBe(base);
+});
