@@ -107,8 +107,8 @@ test.for([
     `${JSON.stringify({ name, version: "1.0.0", dependencies }, null, 2)}\n`;
   const { open, sh, env } = scratchRepo(t, {
     "package.json": manifest("app"),
-    "x/package.json": manifest("x"),
-    "y/package.json": manifest("y"),
+    "one/package.json": manifest("one"),
+    "two/package.json": manifest("two"),
   });
   Object.assign(env, {
     PATH: `${env.PATH}:${path.dirname(needProgram(t, name))}`,
@@ -122,14 +122,14 @@ test.for([
       dependency,
       `echo '${manifest("app", { [dependency]: `file:${dependency}` }).trim()}' > package.json; ${name} ${lock}`,
     );
-  const made = [await add("x"), await add("y")];
+  const made = [await add("one"), await add("two")];
   expect(made[0].changes).toMatchObject(
     [lockfile, "package.json"].sort().map((path) => ({ path, dependencies: true, guarded: false })),
   );
   const [, both] = await build(made);
-  expect(await run(`${name} ${install} && test -e node_modules/x && test -e node_modules/y`, both.commit)).toSatisfy(
-    ({ ending }) => ending === "passed",
-  );
+  expect(
+    await run(`${name} ${install} && test -e node_modules/one && test -e node_modules/two`, both.commit),
+  ).toMatchObject({ ending: "passed" });
 });
 
 test("a conflict in a manifest does not stop its author's workspace from being made", async (t) => {
