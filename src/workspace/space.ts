@@ -4,7 +4,6 @@ import path from "node:path";
 import type { CommandResult } from "../core/change.ts";
 import { filesRunBy } from "../core/commands.ts";
 import { isLockfile, isManifest } from "../core/manifests.ts";
-import { cacheEnvironment } from "./caches.ts";
 import { runCommand } from "./command.ts";
 import { entryAt, removeTree } from "./disk.ts";
 import { fields, fromLatin1 } from "./git.ts";
@@ -117,7 +116,8 @@ export class Space {
       dir,
       tmp: this.#tmp,
       env: {
-        ...cacheEnvironment(downloads),
+        XDG_CACHE_HOME: downloads,
+        npm_config_cache: path.join(downloads, "npm"),
         TMPDIR: this.#tmp,
         // pnpm keeps its locks there, or else in /tmp, whatever TMPDIR says.
         XDG_RUNTIME_DIR: this.#tmp,
