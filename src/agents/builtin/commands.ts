@@ -39,7 +39,7 @@ async function runScript(
   // The script goes by stdin, because an argument holds only 128 KB.
   const running = sandbox.launch({ ...place, command: "bash", args: ["-c", 'eval "$(cat)" 2>&1', "bash", ...args] });
   const { stdin, stdout, stderr } = running.child;
-  stdin.on("error", () => {}).end(script);
+  stdin.end(script);
   const half = MAXIMUM.outputBytes / 2;
   let head = "";
   let tail = "";
@@ -53,13 +53,18 @@ async function runScript(
     });
   }
   const seconds = timeout > 0 ? Math.min(timeout, MOST_SECONDS) : DEFAULT_SECONDS;
-  const stopping = AbortSignal.any([signal, AbortSignal.timeout(seconds * 1000)]);
-  const stop = (): void => void running.stop(STOP_GRACE_MS);
-  stopping.addEventListener("abort", stop);
+  let stopped: string | undefined;
+  const stop = (reason: string): void => {
+    stopped ??= reason;
+    void running.stop(STOP_GRACE_MS);
+  };
+  const interrupt = (): void => stop("Interrupted");
+  const timer = setTimeout(stop, seconds * 1000, `Stopped after ${seconds} seconds`);
+  signal.addEventListener("abort", interrupt);
   const { code, signal: killer } = await running.exited;
-  stopping.removeEventListener("abort", stop);
+  clearTimeout(timer);
+  signal.removeEventListener("abort", interrupt);
   const output = length > 2 * half ? `${head}\n[${length - 2 * half} characters left out]\n${tail}` : head + tail;
-  if (stopping.aborted) refuse(`${output}\n[${signal.aborted ? "Interrupted" : `Stopped after ${seconds} seconds`}]`);
-  if (code !== 0) refuse(`${output}\n[Exit ${code ?? killer}]`);
+  if (stopped || code !== 0) refuse(`${output}\n[${stopped ?? `Exit ${code ?? killer}`}]`);
   return output || "[No output]";
 }
