@@ -1,5 +1,6 @@
 import { MAXIMUM, type Plan, type TaskSpec } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
+import { mapScope } from "../formats/layout.ts";
 import type { Preset, PresetTask } from "../formats/preset-schema.ts";
 import { type PresetFile, unknownPreset } from "../formats/presets.ts";
 import { suggest } from "../formats/spelling.ts";
@@ -88,7 +89,7 @@ function compilePreset(team: Team, unfilled: PresetFile, mode: string, users: Pr
         refuse(`Presets are used over ${MAXIMUM.nesting} deep: ${names}. Flatten them.`);
       return compilePreset(team, used, chooseMode(used, wanted, refuse), chain);
     },
-    scopeOf: (owns) => owns,
+    scopeOf: (owns) => (preset.mapScopes ? mapScope(owns, setting.checkout.files) : owns),
   };
 
   if (preset.lead) enrol(roster, { name: "lead", role: "lead" }, ["lead"], source, setting);

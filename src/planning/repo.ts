@@ -2,6 +2,7 @@ import type { Repo } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { Config } from "../formats/config-schema.ts";
 import { type Checkout, mergeBase } from "../workspace/checkout.ts";
+import { checksByName, detect } from "./detect.ts";
 import type { Setting } from "./draft.ts";
 import type { TeamRequest } from "./request.ts";
 
@@ -11,7 +12,8 @@ export async function describeRepo(
   config: Config,
   request: TeamRequest,
 ): Promise<Pick<Setting, "repo" | "commands">> {
-  const checks = new Map(Object.entries(config.checks ?? {}));
+  const detected = await detect(checkout, request.includeUncommitted);
+  const checks = new Map(Object.entries(config.checks ?? checksByName(detected)));
   if (request.test) checks.set("test", request.test);
   const repo: Repo = {
     name: ".",
@@ -19,11 +21,12 @@ export async function describeRepo(
     baseBranch: checkout.branch,
     uncommitted: request.includeUncommitted,
     checks: [...checks].map(([name, command]) => ({ name, command })),
-    setup: config.setup,
+    setup: config.setup ?? detected.setup,
     copy: config.copy ?? [],
-    app: config.app,
+    app: config.app ?? detected.app,
   };
-  return { repo, commands: new Map([...Object.entries(config.commands ?? {}), ...checks]) };
+  const named = { ...(detected.coverage && { coverage: detected.coverage }), ...config.commands };
+  return { repo, commands: new Map([...Object.entries(named), ...checks]) };
 }
 
 /** For a team that only reports: everything from the merge-base through the working tree. */
