@@ -18,6 +18,11 @@ export function detailOf(input: Record<string, unknown>): string {
   return typeof detail === "string" ? detail : JSON.stringify(input).slice(0, 200);
 }
 
+/** How long a running tool may go on when its session closes: time for a write, but not for a server. */
+export function finishingTime(graceMs: number): number {
+  return Math.min(graceMs / 2, 3000);
+}
+
 /** Replaces a vendor's long system prompt, most of which is about chatting with a person. */
 export const WORKING_HABITS = `Work with your tools: nobody is watching your replies, so keep them short and ask nothing in them.
 Read code before you change it, follow its conventions, and change only what the task needs.

@@ -159,7 +159,7 @@ test.for([
   [0.3, 20_000, false],
   [60, 50, true],
 ])("closing during a command of %d s, with %d ms of grace", async ([seconds, graceMs, forced], t) => {
-  const it = await ada(t, inOrder({ calls: [shell(`touch began; sleep ${seconds}; touch done`)] }));
+  const it = await ada(t, inOrder({ calls: [shell(`trap "" TERM; touch began; sleep ${seconds}; touch done`)] }));
   const session = await it.start();
   const turn = it.turn();
   await vi.waitUntil(() => it.exists("work/began"), 20_000);

@@ -10,6 +10,7 @@ export const builtin: Driver = {
     return openSession(seat, connection);
   },
   async preload(player, userEnv) {
-    await connect(player, userEnv);
+    // Node loads its HTTP client on first use.
+    await Promise.all([connect(player, userEnv), fetch("data:,")]);
   },
 };

@@ -39,8 +39,9 @@ type Catalogues = Record<string, Record<string, Model<Api>>>;
 
 /** A repeated `import()` resolves its path again, which costs more than the rest of a start. */
 function load<Module>(part: string): Promise<Module> {
-  if (!modules.has(part)) modules.set(part, import(`@earendil-works/pi-ai/${part}`));
-  return modules.get(part) as Promise<Module>;
+  const name = `@earendil-works/pi-ai/${part}`;
+  if (!modules.has(name)) modules.set(name, import(name));
+  return modules.get(name) as Promise<Module>;
 }
 
 function unlisted(provider: string, id: string, sibling: Model<Api> | undefined, redirected: boolean): Model<Api> {

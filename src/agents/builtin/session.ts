@@ -5,7 +5,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { contentText } from "@earendil-works/pi-ai/utils/text";
 import { promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../driver.ts";
 import { withoutProviderKeys } from "../models.ts";
-import { detailOf, WORKING_HABITS } from "../own-tools.ts";
+import { detailOf, finishingTime, WORKING_HABITS } from "../own-tools.ts";
 import { ask } from "./ask.ts";
 import { canCompact, compact, isNearlyFull } from "./compaction.ts";
 import { readText } from "./files.ts";
@@ -80,10 +80,11 @@ export function openSession(seat: Seat, connection: Connection): Session {
     },
     async close(graceMs) {
       closing.abort();
-      const timer = setTimeout(() => forcing.abort(), graceMs);
+      const deadline = performance.now() + graceMs;
+      const timer = setTimeout(() => forcing.abort(), finishingTime(graceMs));
       await current;
       clearTimeout(timer);
-      return forcing.signal.aborted;
+      return forcing.signal.aborted && performance.now() > deadline;
     },
   };
 }

@@ -47,7 +47,7 @@ export function toolboxFor(seat: Seat, place: Place): Toolbox {
         if (teamTool) return await teamTool.call(call.arguments);
         return { text: await useOwn(call, turn, waiting, running), refused: false };
       } catch (error) {
-        return { text: (error as Error).message, refused: true };
+        return { text: running.aborted ? "Interrupted." : (error as Error).message, refused: true };
       }
     },
   };

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { type Driver, promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../driver.ts";
-import { WORKING_HABITS } from "../own-tools.ts";
+import { finishingTime, WORKING_HABITS } from "../own-tools.ts";
 import { openChannel } from "./channel.ts";
 import { launchOf, memberArguments, savedConversation } from "./launch.ts";
 import { type Login, loginFor } from "./login.ts";
@@ -114,8 +114,10 @@ async function start(seat: Seat, signal: AbortSignal): Promise<Session> {
         forced = true;
         void running.stop(0);
       }, graceMs);
+      const patience = setTimeout(() => run?.stop({ kind: "interrupted" }), finishingTime(graceMs));
       run?.windDown();
       await run?.ended;
+      clearTimeout(patience);
       running.child.stdin.end();
       await running.exited;
       clearTimeout(timer);
