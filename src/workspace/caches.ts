@@ -10,7 +10,8 @@ import path from "node:path";
 export function cacheEnvironment(cacheDir: string, ownDir: string): Record<string, string> {
   const shared = (name: string): string => path.join(cacheDir, name);
   const own = (name: string): string => path.join(ownDir, name);
-  linkCargoConfig(own("cargo"));
+  if (makeOnce(own("cargo"))) linkCargoConfig(own("cargo"));
+  makeOnce(own("run"));
   return {
     npm_config_cache: shared("npm"),
     PIP_CACHE_DIR: shared("pip"),
@@ -21,6 +22,8 @@ export function cacheEnvironment(cacheDir: string, ownDir: string): Record<strin
     pnpm_config_enable_global_virtual_store: "false",
     pnpm_config_state_dir: own("pnpm-state"),
     PNPM_HOME: own("pnpm"),
+    // pnpm 12 takes its locks here, or else in the read-only /tmp.
+    XDG_RUNTIME_DIR: own("run"),
     XDG_CACHE_HOME: own("cache"),
     COREPACK_HOME: own("corepack"),
     YARN_GLOBAL_FOLDER: own("yarn"),
@@ -36,13 +39,17 @@ export function cacheEnvironment(cacheDir: string, ownDir: string): Record<strin
   };
 }
 
+/** False if something is there already. A program may have made it a link, so nothing is written through it. */
+function makeOnce(folder: string): boolean {
+  if (lstatSync(folder, { throwIfNoEntry: false })) return false;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return true;
+}
+
 /** Cargo keeps its registry settings beside its cache, and has no variable to move only the cache. */
 function linkCargoConfig(cargoHome: string): void {
-  // Once the folder exists a program may have changed it, so nothing is written through it again.
-  if (lstatSync(cargoHome, { throwIfNoEntry: false })) return;
   const usersHome = process.env.CARGO_HOME || path.join(os.homedir(), ".cargo");
   for (const name of ["config", "config.toml"].filter((name) => existsSync(path.join(usersHome, name)))) {
-    mkdirSync(cargoHome, { recursive: true });
     symlinkSync(path.join(usersHome, name), path.join(cargoHome, name));
   }
 }

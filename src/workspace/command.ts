@@ -21,6 +21,13 @@ export interface Command {
   timeoutMs: number;
 }
 
+interface Execution {
+  exitCode?: number;
+  timedOut: boolean;
+  /** What the sandbox and the outer shell said. */
+  errors: string;
+}
+
 /**
  * Node gives a child sockets, on which `/dev/stdin` and `> /dev/stderr` fail, so `cat` puts a real pipe on each side.
  * The exit code comes on stderr, since a background child can hold the output open for ever.
@@ -48,7 +55,7 @@ export async function runCommand(sandbox: Sandbox, request: Command, signal: Abo
   const { exitCode, timedOut, errors } = await execute(sandbox, request, signal, (text) => {
     ends.write(text);
     lines.write(text);
-  });
+  }).catch((error: Error): Execution => ({ timedOut: false, errors: `The command could not start: ${error.message}` }));
   const ms = Math.round(performance.now() - start);
   signal.throwIfAborted();
   lines.end();
@@ -76,13 +83,12 @@ export async function runCommand(sandbox: Sandbox, request: Command, signal: Abo
   };
 }
 
-/** `errors` is what the sandbox and the outer shell said. */
 async function execute(
   sandbox: Sandbox,
   { command, cwd, env, confinement, stdin, timeoutMs }: Command,
   signal: AbortSignal,
   onOutput: (text: string) => void,
-): Promise<{ exitCode?: number; timedOut: boolean; errors: string }> {
+): Promise<Execution> {
   const args = ["-c", THROUGH_PIPES, "sh", command];
   const { child, exited, stop } = sandbox.launch({ command: "/bin/sh", args, cwd, env, confinement });
   child.stdin.end(stdin);

@@ -5,16 +5,17 @@ import { contains } from "./private-paths.ts";
 type UserEnv = Record<string, string | undefined>;
 
 const SECRET_NAME =
-  /(^|_)(KEYS?|PASS|PWD(?<=_PWD)|PAT|AUTH|AUTHORIZATION|JWT|DSN|COOKIE|HEADERS|WEBHOOK)(_|$)|(TOKEN|APIKEY)(_|$)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL/i;
+  /(^|_)(KEYS?|PASS|(?<=_)PWD|PAT|AUTH|AUTHORIZATION|JWT|DSN|COOKIE|HEADERS|WEBHOOK)(_|$)|(TOKEN|APIKEY)(_|$)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL/i;
 const SECRET_VALUE = /^(sk-[\w-]{20}|gh[pousr]_\w{20}|github_pat_|glpat-|xox[abps]-|AIza[\w-]{30})|PRIVATE KEY-----/;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 /** Settings that look like secrets, or whose address holds a password that downloads need. */
-const DOWNLOAD_SETTING = /^COREPACK_INTEGRITY_KEYS$|PROXY$|(REGISTRY|_INDEX|INDEX_URL)$|^GIT_CONFIG_KEY_/i;
+const DOWNLOAD_SETTING = /^COREPACK_INTEGRITY_KEYS$|PROXY$|(REGISTRY|_INDEX|INDEX_URL)$/i;
 
 /** They describe the process that started Ropeteam, or lead out of the sandbox. */
 const INHERITED_STATE = [
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE)$/,
-  /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|CONFIG|ASKPASS)$/,
+  /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|ASKPASS)$/,
+  /^GIT_CONFIG(_(PARAMETERS|COUNT|KEY_\d+|VALUE_\d+))?$/,
   /^npm_(?!config_)|^npm_config_(local_prefix|user_agent|workspaces?|call|package|yes)$/,
   /^(INIT_CWD|PNPM_SCRIPT_SRC_DIR|PROJECT_CWD|MAKEFLAGS|MAKELEVEL|MFLAGS|PWD|OLDPWD|_)$/,
   /^(NODE_TEST_|NODE_CHANNEL_|NODE_V8_COVERAGE$|VITEST|JEST_WORKER_ID$|PYTEST_CURRENT_TEST$)/,

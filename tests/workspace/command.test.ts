@@ -18,6 +18,7 @@ describe.each([true, false])("with the sandbox %s", (sandbox) => {
     ["no-such-program", "broken", 127],
     ["kill -KILL $$", "broken", 137],
     ["kill -KILL 0", "broken", undefined],
+    ["echo \0", "broken", undefined],
   ])("`%s` has %s", async (command, ending, exitCode) => {
     const result = await run(command);
     expect([result.ending, result.exitCode]).toEqual([ending, exitCode]);

@@ -6,6 +6,18 @@ const REQUIREMENTS =
   /^(requirements([-_](dev|tests?))?|(dev|test)[-_]requirements|requirements\/(base|dev|tests?))\.txt$/;
 const DEV_GROUPS = ["dev", "test", "tests", "testing", "lint", "typing"];
 const PYTHON = ".venv/bin/python";
+const PIP = `${PYTHON} -m pip install -q`;
+const LINT = { ruff: "ruff check --no-fix .", flake8: "flake8 --extend-exclude=.venv ." };
+
+interface Installer {
+  /** Fills `.venv`. */
+  setup?: string;
+  /** Installs further packages in `.venv`, without touching the project's files. */
+  add: string;
+}
+
+/** A project that declares nothing relies on what the machine's Python has. */
+const UNDECLARED: Installer = { add: `python3 -m venv --system-site-packages .venv && ${PIP}` };
 
 export function pythonProject(tree: Tree): Commands | undefined {
   const requirements = tree.files.filter((file) => REQUIREMENTS.test(file));
@@ -27,21 +39,19 @@ export function pythonProject(tree: Tree): Commands | undefined {
     /pytest/i.test(settings) || tree.has("pytest.ini") || tests.some((it) => it.endsWith("conftest.py"));
   const runner = (!usesPytest && (tree.has("manage.py") ? "manage.py test" : unittest(tree, tests))) || "-m pytest";
   const tools = [runner === "-m pytest" && "pytest", linter, hasMypy && "mypy"].filter((tool) => tool !== false);
-  const { setup, add } = installer(tree, requirements, tools, declares);
-  const mypyTarget = /^\s*(files|packages)\s*=/m.test(section(`${settings}\n${tree.text("mypy.ini")}`, "(tool.)?mypy"))
-    ? ""
-    : " .";
+  const { setup, add } = isDeclared ? installer(tree, requirements, tools, declares) : UNDECLARED;
+  const python = isDeclared ? PYTHON : "python3";
+  const mypySettings = section(`${settings}\n${tree.text("mypy.ini")}`, "(tool.)?mypy");
+  const mypy = /^\s*(files|packages)\s*=/m.test(mypySettings) ? "mypy" : "mypy .";
   const measured = `${PYTHON} -m coverage run --source=. ${runner}`;
   const report = `${PYTHON} -m coverage report --omit='.venv/*,*/tests/*,*/test/*,test_*.py,setup.py'`;
   return {
     setup,
-    lint: linter
-      ? `${PYTHON} -m ${linter === "ruff" ? "ruff check --no-fix" : "flake8 --extend-exclude=.venv"} .`
-      : undefined,
-    typecheck: hasMypy ? `${PYTHON} -m mypy${mypyTarget}` : undefined,
-    test: tests.length > 0 || usesPytest ? `${PYTHON} ${runner}` : undefined,
+    lint: linter ? `${python} -m ${LINT[linter]}` : undefined,
+    typecheck: hasMypy ? `${python} -m ${mypy}` : undefined,
+    test: tests.length > 0 || usesPytest ? `${python} ${runner}` : undefined,
     coverage: `${add} coverage && ${measured} && ${report}`,
-    app: tree.has("manage.py") ? `${PYTHON} manage.py runserver "127.0.0.1:$PORT"` : undefined,
+    app: tree.has("manage.py") ? `${python} manage.py runserver "127.0.0.1:$PORT"` : undefined,
   };
 }
 
@@ -61,13 +71,12 @@ function unittest(tree: Tree, tests: string[]): string | undefined {
   return folder && !tree.has(`${folder}__init__.py`) ? `-m unittest discover -s ${folder}` : "-m unittest";
 }
 
-/** `setup` fills `.venv`, and `add` installs further packages in it without touching the project's files. */
 function installer(
   tree: Tree,
   requirements: string[],
   tools: string[],
   declares: (tool: string) => boolean,
-): { setup: string; add: string } {
+): Installer {
   const pyproject = tree.text("pyproject.toml");
   const devKeys = (table: string): string[] =>
     DEV_GROUPS.filter((key) => new RegExp(`^\\s*"?${key}"?\\s*=`, "m").test(table));
@@ -76,23 +85,22 @@ function installer(
   );
   const groups = devKeys(section(pyproject, "dependency-groups"));
   const flags = (flag: string, values: string[]): string => values.map((value) => ` ${flag} ${value}`).join("");
-  const pip = `${PYTHON} -m pip install -q`;
   const missing = tools.filter((tool) => !declares(tool));
-  const locked = (sync: string, add: string): { setup: string; add: string } => ({
+  const locked = (sync: string, add: string): Installer => ({
     setup: missing.length > 0 ? `${sync} && ${add} ${missing.join(" ")}` : sync,
     add,
   });
   if (tree.has("uv.lock")) {
     return locked(`uv sync --locked${flags("--extra", extras)}${flags("--group", groups)}`, "uv pip install -q");
   }
-  if (tree.has("poetry.lock")) return locked(`poetry install --no-interaction${flags("--extras", extras)}`, pip);
+  if (tree.has("poetry.lock")) return locked(`poetry install --no-interaction${flags("--extras", extras)}`, PIP);
 
   // uv and Poetry would write a lockfile, and pip builds their projects too.
   const isPackage = tree.has("setup.py") || /^\s*\[(project|build-system|tool\.poetry)\]/m.test(pyproject);
   const project = isPackage ? ` -e '.${extras.length > 0 ? `[${extras.join(",")}]` : ""}'` : "";
   const wanted = `${project}${flags("-r", requirements)}${flags("--group", groups)}${tools.map((it) => ` ${it}`).join("")}`;
-  const steps = ["python3 -m venv .venv", groups.length > 0 && `${pip} 'pip>=25.1'`, wanted && pip + wanted];
-  return { setup: steps.filter(Boolean).join(" && "), add: pip };
+  const steps = ["python3 -m venv .venv", groups.length > 0 && `${PIP} 'pip>=25.1'`, wanted && PIP + wanted];
+  return { setup: steps.filter(Boolean).join(" && "), add: PIP };
 }
 
 /** The lines under a TOML or INI heading. `name` is a pattern. */
