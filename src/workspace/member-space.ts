@@ -158,9 +158,9 @@ export class MemberSpace {
   /** Brings a space that has no owner to `tree`. */
   async #checkOut(tree: string): Promise<void> {
     if (!this.#spare) await this.scrub();
-    const there = this.#spare?.tree === tree && (await this.space.files.exists());
+    const untouched = this.#spare?.tree;
     this.#spare = undefined;
-    if (!there) await this.space.checkOut(tree);
+    await this.space.checkOut(tree, untouched);
   }
 
   async #restoreGit(head: string): Promise<void> {

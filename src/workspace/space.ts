@@ -76,12 +76,10 @@ export class Space {
   }
 
   /** Starts from nothing if the folder is gone, or in a state that git cannot undo. */
-  async checkOut(tree: string): Promise<void> {
-    if (!(await this.files.exists())) await this.wipe();
-    await this.files.checkOut(tree).catch(async () => {
-      await this.wipe();
-      await this.files.checkOut(tree);
-    });
+  async checkOut(tree: string, untouched?: string): Promise<void> {
+    const afresh = (): Promise<void> => this.wipe().then(() => this.files.checkOut(tree));
+    if (!(await this.files.exists())) await afresh();
+    else if (tree !== untouched) await this.files.checkOut(tree, untouched).catch(afresh);
   }
 
   /** Adds what a tree lacks: `.git` at `head`, and the `copy` files. `held` is what was just checked out. */

@@ -37,10 +37,13 @@ export class WorkingFiles {
     await mkdir(this.dir, { recursive: true });
   }
 
-  /** Makes every tracked file what it is in `tree`, and removes those that it lacks. */
-  async checkOut(tree: string): Promise<void> {
+  /**
+   * Makes every tracked file what it is in `tree`, and removes those that it lacks. If the files are known to be the
+   * tree `untouched`, git looks only at those that differ.
+   */
+  async checkOut(tree: string, untouched?: string): Promise<void> {
     this.#tree = undefined;
-    await this.git(["read-tree", "--reset", "-u", tree]);
+    await this.git(["read-tree", "--reset", "-u", ...(untouched ? [untouched] : []), tree]);
     this.#tree = tree;
   }
 
