@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { CommandResult } from "../core/change.ts";
+import { removeTree } from "./disk.ts";
 import { type Inventory, restoreInventory, takeInventory } from "./inventory.ts";
 import type { RunRequest } from "./site.ts";
 import { type Ground, Space } from "./space.ts";
@@ -106,12 +107,12 @@ async function tidy(copy: Copy): Promise<void> {
   await (intact ? space.scrub() : forgetSetup(copy));
 }
 
-function forgetSetup(copy: Copy): Promise<void> {
+async function forgetSetup(copy: Copy): Promise<void> {
   copy.made = undefined;
   copy.space.installed = { outputs: [] };
-  return copy.space.scrub();
+  await Promise.all([copy.space.scrub(), removeTree(copy.space.cache)]);
 }
 
-function outputsOf({ files, installed }: Space): string[] {
-  return installed.outputs.map((name) => path.resolve(files.dir, name));
+function outputsOf({ files, installed, cache }: Space): string[] {
+  return [cache, ...installed.outputs.map((name) => path.resolve(files.dir, name))];
 }

@@ -72,10 +72,13 @@ export class Merger {
       merges && store.isAncestor(merges, tip.commit),
     ]);
     const outside = known ? undefined : merges;
-    // A commit that changes nothing cannot hold the outside commit's changes, so it settles nothing.
-    const settled = !outside || (own?.parents[0] !== undefined && own.tree !== (await store.treeOf(own.parents[0])));
-    const source = settled ? commit : outside;
-    const merged = source ? await this.#merge(tip.commit, source, signal) : { tree: tip.tree, conflicts: [] };
+    const source = commit ?? outside;
+    let merged = source ? await this.#merge(tip.commit, source, signal) : { tree: tip.tree, conflicts: [] };
+    if (outside && source !== outside && merged.tree === tip.tree && merged.conflicts.length === 0) {
+      // Work that changes nothing chose our side of each conflict. The rest of the outside commit still comes in.
+      const { tree, conflicts } = await this.#merge(tip.commit, outside, signal);
+      merged = { tree: await this.#take(tree, tip.commit, conflicts), conflicts: [] };
+    }
     if (merged.conflicts.length > 0) return { conflicts: merged.conflicts };
 
     const tree = await store.write(merged.tree, (await amend?.((file) => store.readFile(merged.tree, file))) ?? {});
@@ -104,6 +107,16 @@ export class Merger {
     // Some conflicts, such as a folder renamed in two ways, belong to no one file.
     if (conflicts.length === 0) return { tree, conflicts: ["."] };
     return this.#relock(await this.#mergeManifests({ tree, conflicts }, ours, theirs), ours, theirs, signal);
+  }
+
+  /** Gives `tree` with these files as `source` has them. */
+  async #take(tree: string, source: string, files: string[]): Promise<string> {
+    const wanted = new Set(files);
+    const differing = (await this.#store.differences(tree, source)).filter(({ path }) => wanted.has(path));
+    return this.#store.edit(
+      tree,
+      differing.map(({ after }) => after),
+    );
   }
 
   async #base(ours: string, theirs: string): Promise<string> {
@@ -138,20 +151,13 @@ export class Merger {
     // An update made in the lockfile alone would be undone without a word.
     if (!(await store.differences(await this.#base(ours, theirs), theirs)).some(({ path }) => isManifest(path)))
       return merged;
-    const lockfilesOf = async (tree: string, source: string): Promise<string> => {
-      const differing = (await store.differences(tree, source)).filter(({ path }) => merged.conflicts.includes(path));
-      return store.edit(
-        tree,
-        differing.map(({ after }) => after),
-      );
-    };
     const start = await store.commit(
-      await lockfilesOf(merged.tree, ours),
+      await this.#take(merged.tree, ours, merged.conflicts),
       [ours],
       "Merge all but the lockfiles",
       "internal",
     );
     const result = await this.#checks.transform(start.commit, commands, RELOCK_TIMEOUT_MS, signal);
-    return result ? { tree: await lockfilesOf(start.tree, result), conflicts: [] } : merged;
+    return result ? { tree: await this.#take(start.tree, result, merged.conflicts), conflicts: [] } : merged;
   }
 }

@@ -40,7 +40,10 @@ export interface Landing {
   /** Absent when only `amend` changes anything. */
   commit?: string;
   message: string;
-  /** An outside commit that the result must descend from. Without it the task becomes one commit with one parent. */
+  /**
+   * An outside commit that the result must descend from. `commit` is then that commit, or work made on its merge.
+   * Without it the task becomes one commit with one parent.
+   */
   merges?: string;
   /** Gives files to write into the merged tree, by path. */
   amend?: (read: (path: string) => Promise<string | undefined>) => Promise<Record<string, string>>;
@@ -53,7 +56,10 @@ export type Built = { commit: string; tree: string } | { conflicts: string[] };
 export interface Site {
   /** Gives the team's first commit: the base, with the user's uncommitted files if the plan says so. Safe to repeat. */
   start(): Promise<{ commit: string; tree: string }>;
-  /** Gives the member's workspace at the placement, set up. Whatever it held before is first saved under a ref. */
+  /**
+   * Gives the member's workspace at the placement, set up. Whatever it held before is first saved under a ref. A failed
+   * set-up rejects with its output, and leaves the files in place.
+   */
   place(member: string, placement: Placement, signal: AbortSignal): Promise<Workspace>;
   /** Gets spare workspaces ready in the background, so that `place` has little left to do. */
   warm(commit: string, count: number): void;

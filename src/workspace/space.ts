@@ -4,6 +4,7 @@ import path from "node:path";
 import type { CommandResult } from "../core/change.ts";
 import { filesRunBy } from "../core/commands.ts";
 import { isLockfile, isManifest } from "../core/manifests.ts";
+import { cacheEnvironment } from "./caches.ts";
 import { runCommand } from "./command.ts";
 import { entryAt, removeTree } from "./disk.ts";
 import { fields, fromLatin1 } from "./git.ts";
@@ -45,6 +46,8 @@ const SETUP_TIMEOUT_MS = 30 * 60_000;
 export class Space {
   readonly root: string;
   readonly files: WorkingFiles;
+  /** The cache folder that any program may use, as against those of package managers and compilers. */
+  readonly cache: string;
   installed: Installed = { outputs: [] };
   readonly #ground: Ground;
   readonly #tmp: string;
@@ -55,6 +58,7 @@ export class Space {
   constructor(ground: Ground, root: string) {
     this.root = root;
     this.files = new WorkingFiles(ground.store, root);
+    this.cache = path.join(root, "cache");
     this.#ground = ground;
     this.#tmp = path.join(root, "tmp");
     this.#excludes = path.join(root, "exclude");
@@ -101,11 +105,13 @@ export class Space {
     const { store, env, cacheDir } = this.#ground;
     const { dir } = this.files;
     const downloads = path.join(cacheDir, "downloads");
+    const tools = path.join(this.root, "tools");
+    const writable = [downloads, tools, this.cache];
     const marks = [".venv/pyvenv.cfg", "venv/pyvenv.cfg", "node_modules/.bin"];
     const [[dotVenv, venv, bin]] = await Promise.all([
       Promise.all(marks.map((name) => entryAt(path.join(dir, name)))),
       mkdir(this.#tmp, { recursive: true, mode: 0o700 }),
-      mkdir(downloads, { recursive: true }),
+      ...writable.map((folder) => mkdir(folder, { recursive: true })),
     ]);
     this.#port ??= await claimPorts(path.join(cacheDir, "ports"), this.root);
     const python = (dotVenv || venv) && path.join(dir, dotVenv ? ".venv" : "venv");
@@ -114,8 +120,8 @@ export class Space {
       dir,
       tmp: this.#tmp,
       env: {
-        XDG_CACHE_HOME: downloads,
-        npm_config_cache: path.join(downloads, "npm"),
+        ...cacheEnvironment(downloads, tools),
+        XDG_CACHE_HOME: this.cache,
         TMPDIR: this.#tmp,
         // pnpm keeps its locks there, or else in /tmp, whatever TMPDIR says.
         XDG_RUNTIME_DIR: this.#tmp,
@@ -125,7 +131,7 @@ export class Space {
         ...((python || bin) && { PATH: folders.filter(Boolean).join(path.delimiter) }),
       },
       readable: [path.join(store.dir, "objects"), path.join(store.dir, "lfs"), this.#excludes],
-      writable: [downloads],
+      writable,
     };
   }
 

@@ -21,10 +21,10 @@ test("nothing that one check leaves reaches the next", async (t) => {
     slots: 1,
     repo: { setup: "mkdir deps; echo good > deps/lib; od -N8 -x /dev/urandom > deps/id" },
   });
-  const look = 'ls -A . deps "$TMPDIR"; cat a.txt deps/lib; git tag';
+  const look = 'ls -A . deps "$TMPDIR" "$XDG_CACHE_HOME"; cat a.txt deps/lib; git tag';
   const [clean, id] = [await run(look), await run("cat deps/id")];
   const litter = await run(
-    'echo b > a.txt; mkdir -p ro/x; touch x.log new deps/extra "$TMPDIR/t"; chmod a-w ro/x; git tag t; git init -q nested',
+    'echo b > a.txt; mkdir -p ro/x; touch x.log new deps/extra "$TMPDIR/t" "$XDG_CACHE_HOME/c"; chmod a-w ro/x; git tag t; git init -q nested',
   );
   expect(litter.ending).toBe("passed");
   expect((await run(look)).output).toBe(clean.output);

@@ -76,6 +76,9 @@ test("outside commits fast-forward, merge, or conflict until a member settles th
   const settled = await sync(tip, (await snapshot("c", { base: head })).commit);
   expect(store(`show -s --format=%P ${settled.commit}`)).toBe(`${tip} ${merges}`);
   expect(store(`show ${settled.commit}:a.txt`)).toBe("both");
+  expect(await sync(tip, merges)).toEqual({ conflicts: ["a.txt"] });
+  const ours = await sync(tip, (await change("d", {}, { base: tip })).commit);
+  expect(store(`show ${ours.commit}:a.txt`)).toBe("team");
 });
 
 test("publishing moves only the team branch, and only from where it was", async (t) => {
