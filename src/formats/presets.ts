@@ -2,6 +2,7 @@ import path from "node:path";
 import { refuse } from "../core/refusal.ts";
 import { type Env, filesUnder, type Origin, shippedFolder, userFolder } from "./files.ts";
 import { type Preset, presetSchema } from "./preset-schema.ts";
+import { findTeamPresets } from "./specweave/team-presets.ts";
 import type { RefuseAt } from "./validate.ts";
 import { readYaml, YAML_FILE } from "./yaml-file.ts";
 
@@ -31,6 +32,7 @@ export function findPresets(root: string, env: Env): Map<string, PresetEntry> {
   ];
   const presets = new Map<string, PresetEntry>();
   for (const [origin, folder] of folders) {
+    if (origin === "project") for (const [name, entry] of findTeamPresets(root)) presets.set(name, entry);
     for (const file of filesUnder(folder, 0).filter((each) => YAML_FILE.test(each))) {
       const rival = presets.get(nameOf(file));
       const read = (): PresetFile =>

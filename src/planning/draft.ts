@@ -3,8 +3,10 @@ import type { Config } from "../formats/config-schema.ts";
 import type { PresetEntry } from "../formats/presets.ts";
 import type { RoleLibrary } from "../formats/roles.ts";
 import type { FindSkills } from "../formats/skills.ts";
+import type { SpecWeaveConfig } from "../formats/specweave/config.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import type { TeamRequest } from "./request.ts";
+import type { Umbrella } from "./umbrella.ts";
 
 /** What is known before the tasks are. */
 export interface Setting {
@@ -18,6 +20,9 @@ export interface Setting {
   presets: Map<string, PresetEntry>;
   roles: RoleLibrary;
   findSkills: FindSkills;
+  specweave: SpecWeaveConfig;
+  /** In an umbrella project, `checkout`, `repo` and `commands` are its first repository's. */
+  umbrella?: Umbrella;
   /** The folder for specs and plans. */
   artifacts: string;
   /** For the proposal. Any step may add to it. */
@@ -37,6 +42,10 @@ export interface Draft {
   branch?: boolean;
   /** Default: the setting's. */
   repos?: Repo[];
+  /** Its tasks have their repositories and increments already. */
+  placed?: boolean;
+  /** Its tasks repair a failing base. */
+  repair?: boolean;
 }
 
 export interface DraftMember extends MemberSpec {

@@ -5,17 +5,22 @@ import { isInside } from "../formats/files.ts";
 import { findPresets, loadPreset } from "../formats/presets.ts";
 import { openRoles } from "../formats/roles.ts";
 import { openSkills } from "../formats/skills.ts";
+import { readSpecWeaveConfig } from "../formats/specweave/config.ts";
 import { inspectCheckout } from "../workspace/checkout.ts";
 import { advise } from "./advice.ts";
 import { background } from "./background.ts";
 import { cast } from "./cast.ts";
 import { allTasks, type Draft, type Setting } from "./draft.ts";
 import { extend } from "./extend.ts";
+import { incrementDraft } from "./increment-draft.ts";
+import { activeSpec, specWeaveRoot, wantedIncrement } from "./increment-source.ts";
 import { presetDraft } from "./preset-draft.ts";
 import { describeRepo, underReview } from "./repo.ts";
 import { checkRequest, type TeamRequest } from "./request.ts";
 import { askDraft, debateDraft } from "./solo-drafts.ts";
+import { spawnDraft } from "./spawn-draft.ts";
 import { trim } from "./trim.ts";
+import { openUmbrella, spread } from "./umbrella.ts";
 
 export type { TeamRequest };
 
@@ -24,7 +29,7 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
   checkRequest(request);
   const setting = await survey(request);
   const { checkout, config, warnings } = setting;
-  const draft = extend(trim(await chooseDraft(setting), request), setting);
+  const draft = spread(extend(trim(await chooseDraft(setting), request), setting), setting);
   checkSize(draft);
   const branch = draft.branch ?? true;
   const reviews = !branch && !request.debate;
@@ -36,18 +41,18 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
     team: draft.team,
     goal: draft.goal,
     source: draft.source,
-    root: checkout.root,
+    root: setting.umbrella?.root ?? checkout.root,
     repos: draft.repos ?? [reviews ? await underReview(setting) : setting.repo],
     ...cast(draft, setting),
     squads: draft.squads ?? [],
     tasks: draft.tasks,
-    context: [...(draft.context ?? []), ...(await background(setting))],
+    context: [...(draft.context ?? []), ...activeSpec(setting), ...(await background(setting))],
     limits: { ...DEFAULT_LIMITS, ...config.limits, agents, usd },
     hooks: { TaskCompleted: config.hooks?.TaskCompleted ?? [], TeammateIdle: config.hooks?.TeammateIdle ?? [] },
     sandbox: request.sandbox === false ? false : (config.sandbox ?? true),
     feedback: request.feedback ?? true,
     delegate: request.delegate ?? true,
-    repair: request.repair ?? false,
+    repair: request.repair || (draft.repair ?? false),
     branch,
     approvalCriteria: request.criteria,
     askBefore: config.askBefore ?? [],
@@ -64,11 +69,14 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
 
 async function survey(request: TeamRequest): Promise<Setting> {
   const { env } = request;
-  const checkout = await inspectCheckout(request.cwd);
-  const { root } = checkout;
+  const umbrella = await openUmbrella(request);
+  const checkout = umbrella?.children[0].checkout ?? (await inspectCheckout(request.cwd));
+  const { root } = umbrella ?? checkout;
   const { config, warnings } = loadConfig(root, env);
   const roles = openRoles(root, env);
-  warnings.push(...roles.warnings);
+  warnings.push(...roles.warnings, ...(umbrella?.warnings ?? []));
+  const specweave = readSpecWeaveConfig(specWeaveRoot({ request, checkout, umbrella }));
+  config.coverage ??= specweave.coverage;
   const artifacts = (env.TEAM_UP_ARTIFACTS || config.artifacts || "docs/team-up").replace(/^\.\/|\/+$/g, "");
   if (!isInside(artifacts))
     refuse(
@@ -78,7 +86,9 @@ async function survey(request: TeamRequest): Promise<Setting> {
     request,
     checkout,
     config,
-    ...(await describeRepo(checkout, config, request)),
+    ...(umbrella?.children[0] ?? (await describeRepo(checkout, config, request))),
+    umbrella,
+    specweave,
     presets: findPresets(root, env),
     roles,
     findSkills: openSkills(root, env, warnings),
@@ -95,6 +105,9 @@ async function chooseDraft(setting: Setting): Promise<Draft> {
     return askDraft(request.ask, goal || refuse(`Say what to ask: ropeteam ask ${request.ask} "<question>"`), setting);
   if (request.debate)
     return debateDraft(request.debate, goal || refuse(`Give a question: ropeteam debate "<question>"`), setting);
+  if (request.spawnRequest) return spawnDraft(request.spawnRequest, setting);
+  const increment = wantedIncrement(setting);
+  if (increment) return incrementDraft(increment, setting);
   const source = loadPreset(request.preset ?? "auto", setting.presets, request.cwd);
   const document = request.plan ?? request.spec;
   const implied = source.preset.branch === false ? "Review the changes." : document && `Implement ${document}`;

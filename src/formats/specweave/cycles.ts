@@ -4,8 +4,7 @@ import type { ListedTask } from "./task-list.ts";
 /** A task's part in a test-first cycle. Failing tests cannot land, so a cycle lands as a whole, with its last task. */
 export interface Part {
   role: "red" | "green" | "refactor" | "engineer";
-  /** It starts from passing tests, so the runtime can prove that its own fail. */
-  proven?: boolean;
+
   held?: boolean;
   /** The held tasks that land with it. */
   lands?: ListedTask[];
@@ -23,7 +22,8 @@ export interface Cycles {
 /** How many tasks further down a RED's GREEN is looked for, unless the GREEN names it. */
 const REACH = 50;
 
-export function planCycles(ordered: Step[]): Cycles {
+/** A cycle stays within one repository. */
+export function planCycles(ordered: Step[], repoOf: (task: ListedTask) => string | undefined): Cycles {
   const dependants = Map.groupBy(
     ordered.flatMap((step) => step.needs.map((need) => ({ need, task: step.task }))),
     ({ need }) => need,
@@ -34,11 +34,9 @@ export function planCycles(ordered: Step[]): Cycles {
   const steps = ordered.flatMap((step, at): Step[] => {
     const red = step.task;
     if (red.phase !== "red" || red.status === "shelved") return [step];
-    const green = findGreen(
-      red,
-      naming(red),
-      ordered.slice(at + 1, at + 1 + REACH).map(({ task }) => task),
-    );
+    const beside = (task: ListedTask): boolean => repoOf(task) === repoOf(red);
+    const later = ordered.slice(at + 1, at + 1 + REACH).map(({ task }) => task);
+    const green = findGreen(red, naming(red).filter(beside), later.filter(beside));
     if (green?.status === "open") greens.set(red, green);
     if (red.status === "done" || (green && green.status !== "shelved")) return [step];
     const task: ListedTask = {
@@ -60,10 +58,12 @@ export function planCycles(ordered: Step[]): Cycles {
     if (red.status === "open") places.set(red, first);
   }
   steps.sort((a, b) => placeOf(a.task) - placeOf(b.task));
-  const awaited = new Set([...greens].flatMap(([red, green]) => (red.status === "done" ? [green] : [])));
-  const startsRed = awaited.size > 0;
+  const overdue = [...greens].flatMap(([red, green]) => (red.status === "done" ? [green] : []));
   const open = steps.map(({ task }) => task).filter(({ status }) => status === "open");
-  return { steps, added, startsRed, parts: assignParts(open, greens, awaited) };
+  const parts = [...Map.groupBy(open, repoOf)].flatMap(([repo, tasks]) => [
+    ...assignParts(tasks, greens, new Set(overdue.filter((green) => repoOf(green) === repo))),
+  ]);
+  return { steps, added, startsRed: overdue.length > 0, parts: new Map(parts) };
 }
 
 /** The GREEN that names it, or shares a criterion with it, or comes next; then an unmarked task that does. */
@@ -105,7 +105,7 @@ function assignParts(
     const next = open[at + 1];
     const goesOn = awaited.size > 0 || (next?.phase === "green" && !paired.has(next));
     const role = green ? "red" : task.phase === "green" ? "green" : "engineer";
-    parts.set(task, goesOn ? { role, held: true, proven: !failing } : { role, lands: held });
+    parts.set(task, goesOn ? { role, held: true } : { role, lands: held });
     if (goesOn) held.push(task);
     else held = [];
   });

@@ -18,6 +18,8 @@ const WINDOW = 100;
 const INLINE = ["attention", "autolink", "codeText", "definition", "htmlText", "labelStartImage", "labelStartLink"];
 /** People indent fields and headings without meaning code. */
 const BLOCKS_ONLY = { extensions: [{ disable: { null: [...INLINE, "labelEnd", "codeIndented"] } }] };
+const OPENER = /^[ \t]*```\w/m;
+const TASK = /^#{2,4} T-?\d/m;
 const TOO_DEEP = /^(?:[ \t]{0,8}(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){100}/;
 
 export function readRows(file: string, text: string): Row[] {
@@ -33,22 +35,38 @@ export function readRows(file: string, text: string): Row[] {
       return row;
     });
 
+  markBlocks(rows);
+  // This also finds the headings that Markdown would not show: `###T-001`, or one right under `<details>`.
+  for (const row of rows) if (!row.literal) row.depth ??= /^\s*(#{1,6})(?=\s|T-?\d)/.exec(row.text)?.[1]?.length;
+  return rows;
+}
+
+function markBlocks(rows: Row[]): void {
+  let nested = false;
   for (let from = 0, size = WINDOW; from < rows.length; ) {
     let to = from + size;
     // No list item goes on past a line that starts at the margin.
     while (to < rows.length && to < from + 2 * size && !/^\S/.test(rows[to]?.text ?? "")) to++;
     const part = rows.slice(from, to);
     const blocks = fromMarkdown(part.map((row) => row.text).join("\n"), BLOCKS_ONLY).children;
-    const last = blocks.at(-1);
-    const cutShort = to < rows.length && (last?.type === "code" || last?.type === "html");
-    const taken = cutShort ? (blocks.pop()?.position?.start.line ?? 1) - 1 : part.length;
-    for (const block of blocks) mark(block, part);
+    let taken = part.length;
+    for (const block of blocks) {
+      const line = block.position?.start.line ?? 1;
+      const last = block === blocks.at(-1);
+      const cutShort = last && to < rows.length && (block.type === "code" || block.type === "html");
+      const opensAnother = block.type === "code" && OPENER.test(block.value);
+      // A fence inside a fence ends the outer one early, and what should have ended it then swallows the next tasks.
+      const stray = nested && block.type === "code" && !block.lang && (opensAnother || last) && TASK.test(block.value);
+      if (cutShort || stray) {
+        taken = cutShort ? line - 1 : line;
+        break;
+      }
+      nested ||= opensAnother;
+      mark(block, part);
+    }
     from += taken;
     size = taken === 0 ? size * 2 : WINDOW;
   }
-  // This also finds the headings that Markdown would not show: `###T-001`, or one right under `<details>`.
-  for (const row of rows) if (!row.literal) row.depth ??= /^\s*(#{1,6})(?=\s|T-?\d)/.exec(row.text)?.[1]?.length;
-  return rows;
 }
 
 function mark(node: Nodes, rows: Row[]): void {
@@ -69,6 +87,8 @@ export interface Field {
   /** The offset of its value. */
   start: number;
   row: Row;
+  /** Its label is not bold and it is nested in a list, so it may be ordinary text: a column named `status`. */
+  doubtful: boolean;
   /** The list under a field that has no value of its own. */
   items: Row[];
 }
@@ -92,7 +112,14 @@ export function readFields(rows: Row[]): Field[] {
       const at = found.index + found[0].length;
       const label = (found[1] ?? found[2] ?? found[3] ?? "").trim().toLowerCase();
       const value = row.text.slice(at, labels[index + 1]?.index).trimEnd();
-      const field = { label, value, start: row.start + at, row, items: [] };
+      const field = {
+        label,
+        value,
+        start: row.start + at,
+        row,
+        doubtful: Boolean(found[2]) && /^\s+[-*+]/.test(row.text),
+        items: [],
+      };
       fields.push(field);
       if (value === "") open = field;
     });

@@ -33,7 +33,10 @@ const BARE = new RegExp(
 
 /** Reads a task's Status field or, failing that, its own checkbox, its heading, or the checklist in its body. */
 export function readProgress(head: Row, body: Row[], fields: Field[], lineEnd: string): Progress {
-  const field = fields.find(({ label }) => label === "status");
+  const candidates = fields.filter(({ label }) => label === "status");
+  const field =
+    candidates.find(({ value }) => BOX.test(value.slice(0, 8))) ??
+    candidates.find(({ value, doubtful }) => !doubtful || STATUS.exec(value)?.slice(4).some(Boolean));
   const own = boxOf(head);
   const stated = field?.value ? fromText(field.value, field.start) : undefined;
   if (own && stated)

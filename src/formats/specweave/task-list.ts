@@ -27,7 +27,7 @@ export interface ListedTask extends Progress {
 }
 
 export const TASK_ID =
-  /T(?:[-–‑]?\d{1,9}|-[A-Z]{1,6}-?\d{1,9})[a-z]?(?:\.\d+|-(?:[A-Z]{1,12}|\d+)(?![a-z-]))?(?![a-z\d])/;
+  /T(?:[-–‑]?\d{1,9}|-[A-Z]{1,6}-?\d{1,9})[a-zA-Z]?(?:\.\d+|-(?:[A-Z]{1,12}|\d+)(?![a-z-]))?(?![a-z\d])/;
 const LEAD = /^\s*(?:#{1,6}|[-*+]|\d+[.)])?\s*(?:\[.?\]\s*)?[^\p{L}\d]{0,8}(?:\[(?:P|RED|GREEN|REFACTOR)\] ){0,2}/u;
 const NAMED = new RegExp(`^(?:Task:? )?([Tt]${TASK_ID.source.slice(1)})(?:\\.\\.|-|–)?(?:T-?\\d+)?`);
 const NUMBERED = /^Task #?(\d{1,9}(?:\.\d+)?)\b/i;
@@ -73,7 +73,7 @@ function findSections(rows: Row[]): Section[] {
     (row) => {
       const found = row.depth || boxOf(row) ? name(NAMED, row) : null;
       // A checklist that repeats the headings is a summary of them.
-      if (!found?.[1] || (!row.depth && headed.has(taskKey(found[1])))) return undefined;
+      if (!found?.[1] || /-NOTES?$/.test(found[1]) || (!row.depth && headed.has(taskKey(found[1])))) return undefined;
       return [found[1].replace(/^t/, "T").replace(/[–‑]/, "-"), found.input.slice(found[0].length)];
     },
     (row) => {
