@@ -74,6 +74,18 @@ test("it works under permit with few tools and a small request, and reports each
   expect(it.usage().slice(0, 3)).toMatchObject(Array(3).fill({ tokens: 1100, usd: expect.closeTo(0.0045, 5) }));
 });
 
+test("a read-only role gets its tools but no subagents, and AGENTS.md if there is no CLAUDE.md", async (t) => {
+  const tools = ["Read", "Grep", "WebFetch", "Agent"];
+  const it = await ada(t, inOrder(), { tools, files: { "work/AGENTS.md": "Use tabs." }, player: { tier: 1 } });
+  await it.turn();
+  const [request] = it.model.requests;
+  expect(request.tools.toSorted()).toEqual(["Grep", "Read", "WebFetch", "mcp__team__report"]);
+  expect(request).toMatchObject({
+    system: expect.stringContaining("Use tabs."),
+    model: expect.stringMatching("haiku"),
+  });
+});
+
 test("a model that it does not know has no cost", async (t) => {
   const it = await ada(t, inOrder(), { player: { model: "qwen3" }, userEnv: { ANTHROPIC_API_KEY: undefined } });
   expect(await it.turn()).toEqual({ kind: "ended" });
@@ -171,6 +183,19 @@ test("start fails in Claude Code's words without a login", async (t) => {
   const it = await ada(t, inOrder(), { player: { baseUrl: undefined } });
   Object.assign(it.seat.userEnv, { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: it.model.url });
   await expect(it.start()).rejects.toThrow(/Not logged in/);
+});
+
+test.for([
+  ["echo 'error: unknown option' >&2; exit 1", /exited \(1\).*unknown option/],
+  [
+    `echo '{"type":"control_response","response":{"request_id":"1","response":{"claude_code_version":"2.1.99"}}}'; cat`,
+    /claude update/,
+  ],
+])("start explains a program that is broken or old", async ([script, words], t) => {
+  const it = await ada(t, inOrder(), { files: { "bin/claude": `#!/bin/sh\nread -r line; ${script}` } });
+  fs.chmodSync(path.join(it.root, "bin/claude"), 0o755);
+  it.seat.userEnv.PATH = path.join(it.root, "bin");
+  await expect(it.start()).rejects.toThrow(words);
 });
 
 test("a refused key ends the turn without minutes of retries", async (t) => {

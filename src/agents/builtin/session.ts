@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import path from "node:path";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { contentText } from "@earendil-works/pi-ai/utils/text";
 import { promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../driver.ts";
 import { withoutProviderKeys } from "../models.ts";
-import { detailOf, finishingTime, WORKING_HABITS } from "../own-tools.ts";
+import { detailOf, finishingTime } from "../own-tools.ts";
+import { systemPromptFor } from "../system-prompt.ts";
 import { ask } from "./ask.ts";
 import { canCompact, compact, isNearlyFull } from "./compaction.ts";
-import { readText } from "./files.ts";
 import type { Connection } from "./provider.ts";
 import type { Place } from "./tool.ts";
 import { toolboxFor } from "./toolbox.ts";
@@ -28,7 +28,7 @@ export function openSession(seat: Seat, connection: Connection): Session {
   async function converse(turn: Turn): Promise<TurnEnd> {
     const signal = AbortSignal.any([turn.signal, closing.signal]);
     // The workspace may have been filled after the session started.
-    systemPrompt ??= systemPromptOf(seat, place);
+    systemPrompt ??= systemPromptFor(seat, ["AGENTS.md", "CLAUDE.md"]);
     transcript.add(userMessage(promptFor(turn, transcript.messages.length === 0)));
     let overflowed = false;
     while (true) {
@@ -94,21 +94,4 @@ function placeOf({ cwd, env, sandbox, confinement, stateDir }: Seat): Place {
   const writable = confinement.writable.filter((folder) => folder !== stateDir);
   const hidden = [...confinement.hidden, stateDir];
   return { cwd, sandbox, env: withoutProviderKeys(env), confinement: { ...confinement, writable, hidden } };
-}
-
-function systemPromptOf({ instructions, cwd }: Seat, place: Place): string {
-  const guides = ["AGENTS.md", "CLAUDE.md"]
-    .filter((name) => existsSync(path.join(cwd, name)))
-    .map((name) => readGuide(name, place));
-  // One is often a link to the other.
-  const guidance = [...new Set(guides)].map((text) => `The repository's guidance for agents:\n${text}`);
-  return [WORKING_HABITS, instructions, ...guidance, `Your workspace is ${cwd}.`].join("\n\n");
-}
-
-function readGuide(name: string, place: Place): string {
-  try {
-    return readText(name, place).trim();
-  } catch (error) {
-    return (error as Error).message;
-  }
 }

@@ -1,17 +1,24 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
 import { text } from "node:stream/consumers";
+import { refuse } from "../../core/refusal.ts";
 import { type Driver, promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../driver.ts";
-import { finishingTime, WORKING_HABITS } from "../own-tools.ts";
+import { finishingTime } from "../own-tools.ts";
+import { systemPromptFor } from "../system-prompt.ts";
 import { openChannel } from "./channel.ts";
 import { launchOf, memberArguments, savedConversation } from "./launch.ts";
 import { type Login, loginFor } from "./login.ts";
 import { Meter } from "./meter.ts";
-import type { Account, Question } from "./protocol.ts";
+import type { Account, Greeting, Question } from "./protocol.ts";
 import { renewLogin } from "./renew-login.ts";
 import { Run, type RunEnd } from "./run.ts";
 import { answerMcp, SERVER, TEAM_PREFIX } from "./team-tools.ts";
 
 /** The user's own Claude Code, through its stream-json interface. */
 export const claude: Driver = { start };
+
+/** Earlier versions expand `@file` and `/command` in a teammate's message. */
+const OLDEST = "2.1.248";
 
 /** In seconds, and as long as a timer can be: `permit` may wait for the user. */
 const PERMIT_TIMEOUT = 2_000_000;
@@ -50,15 +57,18 @@ async function start(seat: Seat, signal: AbortSignal): Promise<Session> {
   }
 
   async function handshake(): Promise<Account> {
-    const { account } = await channel.request<{ account: Account }>({
+    const { account, claude_code_version: version = "0" } = await channel.request<Greeting>({
       subtype: "initialize",
-      systemPrompt: [[WORKING_HABITS, seat.instructions, `Your workspace is ${seat.cwd}.`].join("\n\n")],
+      systemPrompt: [systemPromptFor(seat, existsSync(path.join(seat.cwd, "CLAUDE.md")) ? [] : ["AGENTS.md"])],
       systemPromptSnapshot: false,
       sdkMcpServers: [SERVER],
       hooks: HOOKS,
     });
+    if (version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
+      refuse(`Ropeteam needs Claude Code ${OLDEST} or later. Run "claude update".`);
+    }
     if (account.apiProvider === "firstParty" && account.tokenSource === "none" && !account.apiKeySource) {
-      throw new Error(await loginStatus(seat, login));
+      refuse(await loginStatus(seat, login));
     }
     return account;
   }

@@ -16,7 +16,8 @@ export interface Login {
   hidden: string[];
 }
 
-const LOGIN_VARIABLE = /^(ANTHROPIC_|CLAUDE_CODE_(OAUTH_TOKEN$|USE_|SKIP_\w+_AUTH$|CLIENT_))/;
+const LOGIN_VARIABLE =
+  /^(ANTHROPIC_|CLAUDE_CODE_(OAUTH_TOKEN$|USE_|SKIP_\w+_AUTH$|CLIENT_))|^(HTTPS?|NO)_PROXY$|_CA_CERTS$/;
 const LOGIN_SETTINGS = ["apiKeyHelper", "awsCredentialExport", "model"];
 
 /** The variable that selects a cloud, and that cloud's own login. */
@@ -35,13 +36,14 @@ export function loginFor({ userEnv, stateDir, player }: Seat): Login {
   const all: Seat["userEnv"] = { ...userEnv, ...configured };
   const clouds = CLOUDS.filter(({ selector }) => all[selector]);
   const wanted = [LOGIN_VARIABLE, ...clouds.map(({ variables }) => variables)];
-  const env: Record<string, string> = { ...configured };
+  const env: Record<string, string> = {};
   for (const [name, value] of Object.entries(all)) if (value && wanted.some((it) => it.test(name))) env[name] = value;
   env.CLAUDE_CONFIG_DIR = stateDir;
   // Empty means the default place, which on macOS is also the default keychain entry.
   env.CLAUDE_SECURESTORAGE_CONFIG_DIR = userEnv.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? userEnv.CLAUDE_CONFIG_DIR ?? "";
   if (player.baseUrl) {
     env.ANTHROPIC_BASE_URL = player.baseUrl.replace(/(\/v1)?\/*$/, "");
+    for (const name of Object.keys(env)) if (name.startsWith("CLAUDE_CODE_USE_")) env[name] = "0";
     // A local server needs no key, and should not be sent the user's subscription token.
     if (!env.ANTHROPIC_AUTH_TOKEN && !settings.apiKeyHelper) env.ANTHROPIC_API_KEY ??= "none";
   }

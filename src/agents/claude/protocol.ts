@@ -62,6 +62,12 @@ export interface McpMessage {
   params?: { name?: string; arguments?: unknown; protocolVersion?: string };
 }
 
+/** The answer to `initialize`. */
+export interface Greeting {
+  account: Account;
+  claude_code_version?: string;
+}
+
 export interface Account {
   tokenSource?: string;
   apiKeySource?: string;
