@@ -119,6 +119,18 @@ test("mail that an interrupt overtakes arrives once, in the next turn", async (t
   expect(timesSeen(it.model.requests.at(-1), "Overtaken mail")).toBe(1);
 });
 
+test("an interrupt during a team tool keeps the mail in its result", async (t) => {
+  const it = await ada(t, inOrder({ calls: [teamTool("report")] }));
+  const interrupt = new AbortController();
+  it.seat.teamTools[0].call = async () => {
+    interrupt.abort();
+    return { text: "Attached mail", refused: false };
+  };
+  expect(await it.turn({ signal: interrupt.signal })).toEqual({ kind: "interrupted" });
+  expect(await it.turn()).toEqual({ kind: "ended" });
+  expect(timesSeen(it.model.requests.at(-1), "Attached mail")).toBe(1);
+});
+
 test.for([0, 5, 20])("an interrupt %d ms into the first turn loses and repeats nothing", async (delay, t) => {
   const it = await ada(t, ({ news }) => (news.includes("Go on") ? "Done" : new Promise(() => {})));
   await it.start();

@@ -49,7 +49,11 @@ async function start(seat: Seat, signal: AbortSignal): Promise<Session> {
   });
 
   async function answer(question: Question): Promise<unknown> {
-    if (question.subtype === "mcp_message") return answerMcp(seat.teamTools, question.message);
+    if (question.subtype === "mcp_message") {
+      const { method, params } = question.message;
+      if (method === "tools/call") run?.beginTeamCall(params?._meta?.["claudecode/toolUseId"]);
+      return answerMcp(seat.teamTools, question.message);
+    }
     if (run && question.subtype === "hook_callback") return run.hook(question.input);
     // The hook has asked `permit` already.
     if (run && question.subtype === "can_use_tool") return { behavior: "allow", updatedInput: question.input };

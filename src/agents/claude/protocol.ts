@@ -59,7 +59,7 @@ export type HookInput =
 export interface McpMessage {
   id?: string | number;
   method: string;
-  params?: { name?: string; arguments?: unknown; protocolVersion?: string };
+  params?: { name?: string; arguments?: unknown; protocolVersion?: string; _meta?: Record<string, string> };
 }
 
 /** The answer to `initialize`. */

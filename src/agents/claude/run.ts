@@ -22,6 +22,8 @@ export class Run {
   readonly #turn: Turn;
   /** The ids of the tool calls that were permitted and have not ended. */
   readonly #tools = new Set<string>();
+  /** Each resolves when its result is in the conversation. */
+  readonly #teamCalls = new Map<string, PromiseWithResolvers<void>>();
   #isWindingDown = false;
   #working = false;
   #stopping: RunEnd | undefined;
@@ -47,10 +49,18 @@ export class Run {
   async stop(end: RunEnd): Promise<void> {
     if (this.#stopping) return;
     this.#stopping = end;
+    // An interrupt would discard a team tool's result, and the mail in it.
+    await Promise.all(this.#teamCalls.values().map(({ promise }) => promise));
     await this.#channel.request({ subtype: "interrupt", cancel_queued: true }).catch(() => {});
     await this.#taking;
     // A prompt that was cancelled in the queue gets no result.
     if (!this.#working) this.#end.resolve(end);
+  }
+
+  /** Throws if the call's result could no longer reach the model. */
+  beginTeamCall(id: string | undefined): void {
+    if (this.#stopping) throw new Error("Not run: the turn was interrupted.");
+    if (id) this.#teamCalls.set(id, Promise.withResolvers());
   }
 
   /** Stops once the tools that are running have finished. */
@@ -84,6 +94,7 @@ export class Run {
           if (block.type !== "tool_result") continue;
           observe(activityOf(block));
           this.#tools.delete(block.tool_use_id);
+          this.#teamCalls.get(block.tool_use_id)?.resolve();
         }
         if (this.#isWindingDown) this.windDown();
         return;
