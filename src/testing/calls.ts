@@ -19,15 +19,23 @@ export function shell(command: string): ToolCall {
     const found = need(tools, ["Bash", "bash", "run_shell_command", "exec_command", "shell_command"]);
     const required = (found.input.required ?? []) as string[];
     const description = required.includes("description") ? { description: "Runs a command" } : {};
-    return { name: found.name, input: { [field(found, ["cmd", "command"])]: command, ...description } };
+    // Codex's commands are read-only unless they ask, as its instructions tell the model to.
+    const asking = takes(found, "sandbox_permissions") ? { sandbox_permissions: "require_escalated" } : {};
+    return { name: found.name, input: { [field(found, ["cmd", "command"])]: command, ...description, ...asking } };
   };
 }
 
-/** An agent with no tool for writing files, such as Codex, uses its shell. */
+/** Codex applies a patch, or uses its shell for a text that is not whole lines. */
 export function writeFile(path: string, text: string): ToolCall {
   return (tools) => {
     const found = find(tools, ["Write", "write", "write_file"]);
     if (found) return { name: found.name, input: { [field(found, PATH_FIELDS)]: path, content: text } };
+    if (find(tools, ["apply_patch"]) && /^[^\r]*\n$/.test(text)) {
+      const lines = text.slice(0, -1).replaceAll("\n", "\n+");
+      const patch = `*** Begin Patch\n*** Add File: ${path}\n+${lines}\n*** End Patch`;
+      const wrapped = takes(need(tools, ["apply_patch"]), "patchText");
+      return { name: "apply_patch", input: wrapped ? { patchText: patch } : patch };
+    }
     return shell(`mkdir -p -- "$(dirname -- ${quote(path)})" && printf %s ${quote(text)} > ${quote(path)}`)(tools);
   };
 }
@@ -54,10 +62,14 @@ function need(tools: OfferedTool[], names: string[]): OfferedTool {
   throw new Error(`The agent offers none of ${names.join(", ")}. Its tools are: ${offered}.`);
 }
 
-function field({ name, input }: OfferedTool, fields: string[]): string {
-  const found = fields.find((candidate) => Object.hasOwn(input.properties ?? {}, candidate));
+function takes({ input }: OfferedTool, name: string): boolean {
+  return Object.hasOwn(input.properties ?? {}, name);
+}
+
+function field(offered: OfferedTool, fields: string[]): string {
+  const found = fields.find((candidate) => takes(offered, candidate));
   if (found) return found;
-  throw new Error(`The agent's ${name} tool takes none of ${fields.join(", ")}.`);
+  throw new Error(`The agent's ${offered.name} tool takes none of ${fields.join(", ")}.`);
 }
 
 function quote(text: string): string {

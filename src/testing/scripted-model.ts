@@ -7,9 +7,11 @@ import type { ToolCall } from "./calls.ts";
 import { describeRequest, type ModelRequest } from "./request.ts";
 import { anthropic } from "./wire/anthropic.ts";
 import { chat } from "./wire/chat.ts";
+import { gemini } from "./wire/gemini.ts";
+import { responses } from "./wire/responses.ts";
 import type { Answer, Conversation, Wire } from "./wire/wire.ts";
 
-const WIRES: Wire[] = [anthropic, chat];
+const WIRES: Wire[] = [anthropic, chat, gemini, responses];
 
 /** Plays the model. A string is a reply with only text. */
 export type Script = (request: ModelRequest) => Reply | string | Promise<Reply | string>;

@@ -35,7 +35,11 @@ async function download(file: string, env: Seat["userEnv"], signal: AbortSignal)
   await mkdir(path.dirname(file), { recursive: true });
   const cwd = await mkdtemp(`${file}.`);
   try {
-    const { stdout } = await run("npm", ["pack", PACKAGE, "--ignore-scripts", "--loglevel=error"], { cwd, env, signal });
+    const { stdout } = await run("npm", ["pack", PACKAGE, "--ignore-scripts", "--loglevel=error"], {
+      cwd,
+      env,
+      signal,
+    });
     await run("tar", ["-xzf", stdout.trim(), BUNDLE], { cwd, env, signal });
     if (!(await isGenuine(path.join(cwd, BUNDLE)))) throw new Error("its checksum is not the pinned one.");
     await rename(path.join(cwd, BUNDLE), file);

@@ -68,7 +68,9 @@ export function connect(seat: Seat, { command, args, env, confinement: added }: 
 
   const connection: Connection = {
     request: <Response>(method: string, params: object) =>
-      link.agent.request<Response>(method, params).catch(async (error: Failure) => Promise.reject(await explain(error))),
+      link.agent
+        .request<Response>(method, params)
+        .catch(async (error: Failure) => Promise.reject(await explain(error))),
     notify: (method, params) => void link.agent.notify(method, params).catch(() => {}),
     closed: link.signal,
     stop: (graceMs) => running.stop(graceMs).finally(() => link.close()),

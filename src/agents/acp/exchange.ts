@@ -1,15 +1,15 @@
-import {
-  RequestError,
-  type RequestPermissionRequest,
-  type RequestPermissionResponse,
-  type SessionUpdate,
-  type UsageUpdate,
+import type {
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  SessionUpdate,
+  UsageUpdate,
 } from "@agentclientprotocol/sdk";
 import type { Seat, ToolRequest, Turn, TurnEnd } from "../driver.ts";
 import { hasTool } from "../own-tools.ts";
 import type { Connection, Listener } from "./connection.ts";
 import type { Conversation } from "./conversation.ts";
 import { endOf, type Failure } from "./failure.ts";
+import type { Meter } from "./meter.ts";
 import type { Profile, Sign } from "./profile.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
@@ -30,8 +30,7 @@ export interface Shared {
   owed: string[];
   /** The agent has compacted its context since the model last got the brief. */
   forgot: boolean;
-  /** The size of the context at the last model call. */
-  context: number;
+  meter: Meter;
   /** Records that the model has answered in this workspace. */
   save(usd?: number): void;
 }
@@ -43,6 +42,8 @@ interface PromptResponse {
 
 /** One prompt, until the agent stops. A turn takes several if a refusal ends one. */
 export class Exchange implements Listener {
+  /** Whether an agent that forgets failed prompts would keep this one, were it to stop now. */
+  kept = false;
   readonly #shared: Shared;
   readonly #turn: Turn;
   readonly #tools: ToolCalls;
@@ -55,7 +56,7 @@ export class Exchange implements Listener {
   #ending = false;
   #end: TurnEnd | undefined;
   #errorText: string | undefined;
-  #tokens = 0;
+  #finishing = false;
   #limitTimer: NodeJS.Timeout | undefined;
   #cancelTimer: NodeJS.Timeout | undefined;
 
@@ -76,9 +77,16 @@ export class Exchange implements Listener {
     return stuck ?? this.#end ?? failed ?? { kind: "ended" };
   }
 
+  /** Interrupts as soon as no tool is at work. */
+  finish(): void {
+    this.#finishing = true;
+    if (!this.#tools.busy) this.cancel({ kind: "interrupted" });
+  }
+
   cancel(end: TurnEnd): void {
     if (this.#cancelTimer) return;
     this.#end = end;
+    this.kept = this.#tools.busy;
     this.#ending = true;
     const { agent, conversation } = this.#shared;
     const deadline = Date.now() + CANCEL_WITHIN_MS;
@@ -115,7 +123,8 @@ export class Exchange implements Listener {
     else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
       this.#answered();
       this.#tools.update(update);
-      void this.steer();
+      if (this.#finishing) this.finish();
+      else void this.steer();
     } else if (update.sessionUpdate === "agent_thought_chunk") {
       this.#answered();
       this.#turn.observe({ kind: "thinking" });
@@ -127,7 +136,7 @@ export class Exchange implements Listener {
   }
 
   sign(sign: Sign): void {
-    if (sign.kind === "usage") this.#turn.observe({ ...sign, model: this.#shared.model });
+    if (sign.kind === "usage") this.#spent(sign);
     else if (sign.kind === "compacted") this.#shared.forgot = true;
     else if (sign.kind === "failed") this.#errorText = "";
     else {
@@ -141,7 +150,6 @@ export class Exchange implements Listener {
     const request = this.#tools.request(toolCall);
     const reason = request && (await this.#refusal(request));
     if (reason === undefined) await this.steer();
-    else if (this.#shared.profile.refusesByError) throw new RequestError(-32001, reason);
     else {
       this.#ending = true;
       this.#shared.owed.push(reason);
@@ -169,13 +177,11 @@ export class Exchange implements Listener {
   }
 
   #prompt(text: string): void {
-    const { agent, profile } = this.#shared;
+    const { agent, meter } = this.#shared;
     const sent = agent.request<PromptResponse>("session/prompt", this.#message(text)).then(
-      ({ usage }) => {
-        const tokens = (usage?.totalTokens ?? 0) - this.#tokens;
-        if (tokens > 0 && profile.usage !== "watch") this.sign({ kind: "usage", tokens });
-      },
+      ({ usage }) => this.#spent(meter.settle(usage?.totalTokens)),
       (failure: Failure) => {
+        meter.settle();
         if (agent.closed.aborted) this.#end = { kind: "crashed", error: failure.message };
         else this.#end ??= endOf(failure);
       },
@@ -201,28 +207,22 @@ export class Exchange implements Listener {
   }
 
   #answered(): void {
+    this.kept ||= !this.#cancelTimer;
     clearTimeout(this.#limitTimer);
     this.#limitTimer = undefined;
     this.#shared.save();
   }
 
   /** Comes after a model call and its tools, just before the agent reads what was steered in. */
-  #count({ used, cost }: UsageUpdate): void {
-    const shared = this.#shared;
-    const { usage, compactsSilently } = shared.profile;
+  #count(update: UsageUpdate): void {
+    const { meter, profile } = this.#shared;
     if (!this.#ending) this.#unread = [];
-    if (compactsSilently && used < shared.context * 0.75) shared.forgot = true;
-    // A repeat is no new call. If it was one, the prompt's total makes up for it.
-    if (usage === "calls" && used > 0 && used !== shared.context) {
-      this.#tokens += used;
-      this.sign({ kind: "usage", tokens: used });
-    }
-    shared.context = used;
-    if (usage || cost?.currency !== "USD") return;
-    // Some agents count from zero again in a new process.
-    const before = shared.conversation.usd ?? 0;
-    const usd = cost.amount >= before ? cost.amount - before : cost.amount;
-    shared.save(cost.amount);
-    if (usd > 0) this.sign({ kind: "usage", usd });
+    if (profile.compactsSilently && meter.shrank(update)) this.#shared.forgot = true;
+    this.#spent(meter.update(update));
+    this.#shared.save(update.cost?.amount);
+  }
+
+  #spent({ tokens, usd }: { tokens?: number; usd?: number }): void {
+    if (tokens || usd) this.#turn.observe({ kind: "usage", tokens, usd, model: this.#shared.model });
   }
 }

@@ -5,9 +5,8 @@ import { refuse } from "../../core/refusal.ts";
 import type { Seat } from "../driver.ts";
 import { namedModel, tierOf } from "../models.ts";
 import { hasTool } from "../own-tools.ts";
-import { isRateLimit, statedWait } from "./failure.ts";
 import { furnish, readSettings, userHome, userVariables, writeState } from "./home.ts";
-import { type Profile, TEAM_SERVER } from "./profile.ts";
+import type { Profile } from "./profile.ts";
 import { programOf } from "./program.ts";
 
 interface Settings {
@@ -30,17 +29,10 @@ const TOOLS = {
 };
 
 export const gemini: Profile = {
-  refusesByError: true,
+  forgetsFailures: true,
   usage: "calls",
   compactsSilently: true,
-  isTeamTool: (title, tool) => title.startsWith(`${tool} (${TEAM_SERVER} MCP Server)`),
-
-  read(update) {
-    if (update.sessionUpdate !== "agent_thought_chunk" || update.content.type !== "text") return undefined;
-    const { text } = update.content;
-    if (!/^\[Retry \d/.test(text) || !isRateLimit(text)) return undefined;
-    return { kind: "limited", error: text, retryInMs: statedWait(text) };
-  },
+  isTeamTool: (title, tool) => title === tool || title.startsWith(`${tool}(`),
 
   async prepare(seat) {
     const { player, stateDir } = seat;
@@ -94,7 +86,8 @@ function userSettings(source: string): Settings {
 function settings(seat: Seat, { security, model, modelConfigs, billing, privacy, telemetry }: Settings): Settings {
   const { baseUrl, effort } = seat.player;
   // A Google login would ignore the address.
-  const selectedType = baseUrl ? "gateway" : (security?.auth?.selectedType ?? "gemini-api-key");
+  const keyed = seat.userEnv.GEMINI_API_KEY ? "gemini-api-key" : "gateway";
+  const selectedType = baseUrl ? keyed : (security?.auth?.selectedType ?? "gemini-api-key");
   const denied = Object.entries(TOOLS).flatMap(([tool, names]) => (hasTool(seat, tool) ? [] : names));
   const thinking = {
     match: { model: "chat-base-3" },
@@ -108,7 +101,8 @@ function settings(seat: Seat, { security, model, modelConfigs, billing, privacy,
       customOverrides: [...(modelConfigs?.customOverrides ?? []), ...(effort ? [thinking] : [])],
     },
     tools: { exclude: [...denied, "ask_user"] },
-    general: { enableAutoUpdate: false, plan: { enabled: false }, topicUpdateNarration: false },
+    // It has to give up on a rate limit by itself: cancelling it would erase the whole turn from its conversation.
+    general: { maxAttempts: 3, enableAutoUpdate: false, plan: { enabled: false }, topicUpdateNarration: false },
     experimental: { enableAgents: false },
     advanced: { ignoreLocalEnv: true },
   };

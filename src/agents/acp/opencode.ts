@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { refuse } from "../../core/refusal.ts";
 import type { Seat } from "../driver.ts";
@@ -23,8 +23,8 @@ export const opencode: Profile = {
     const source = userFolder("XDG_DATA_HOME", ".local/share");
     const links = furnish(seat, { folder: "data/opencode", keep: /\.db/, source, login: ["auth.json"], settings: [] });
     const configFolder = userFolder("XDG_CONFIG_HOME", ".config");
-    // OpenCode does not start unless this folder exists or it can make it.
     mkdirSync(configFolder, { recursive: true });
+    for (const folder of [configFolder, path.join(userHome(seat), ".opencode")]) addIgnoreFile(folder);
     const settings = ["opencode.json", "opencode.jsonc"].map((name) => readSettings(path.join(configFolder, name)));
     const { port, password, watch } = await eventChannel();
     return {
@@ -49,6 +49,13 @@ export const opencode: Profile = {
     };
   },
 };
+
+/** OpenCode writes this file on its first run, and does not start if it cannot, as in the sandbox. */
+function addIgnoreFile(folder: string): void {
+  const file = path.join(folder, ".gitignore");
+  if (!existsSync(folder) || existsSync(file)) return;
+  writeFileSync(file, "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n");
+}
 
 function config(seat: Seat): object {
   const rule = (action: string, ...tools: string[]): string =>
@@ -83,7 +90,10 @@ function provider({ player }: Seat): object {
   if (!player.baseUrl) return {};
   const named = namedModel(player) ?? refuse("With --base-url, OpenCode needs a model: --model <provider>/<id>.");
   const [, name = "local", id = named] = /^([^/]+)\/(.+)$/.exec(named) ?? [];
-  return { model: `${name}/${id}`, provider: { [name]: { options: { baseURL: player.baseUrl }, models: { [id]: {} } } } };
+  return {
+    model: `${name}/${id}`,
+    provider: { [name]: { options: { baseURL: player.baseUrl }, models: { [id]: {} } } },
+  };
 }
 
 function providerKeys(seat: Seat): Record<string, string> {

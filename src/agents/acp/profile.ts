@@ -12,8 +12,8 @@ export interface Profile {
   isTeamTool(title: string, tool: string): boolean;
   /** How a message joins a running turn: by `_session/steering`, or as a second prompt. Absent: it cannot. */
   steers?: "request" | "prompt";
-  /** The agent shows the model a failed permission request's error, and goes on. */
-  refusesByError?: boolean;
+  /** A prompt is taken out of the conversation if its first model call fails, or any is interrupted. */
+  forgetsFailures?: boolean;
   /** What spending is read from: each call's `usage_update`, or `Setup.watch`. Absent: the protocol's totals. */
   usage?: "calls" | "watch";
   /** A conversation goes on working in the folder where it began, so it is not resumed elsewhere. */

@@ -3,12 +3,14 @@ import { promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../
 import type { Connection } from "./connection.ts";
 import { openConversation, saveConversation } from "./conversation.ts";
 import { Exchange, type Shared } from "./exchange.ts";
+import { Meter } from "./meter.ts";
 import type { Profile, Setup } from "./profile.ts";
 
 export async function openSession(agent: Connection, seat: Seat, profile: Profile, setup: Setup): Promise<Session> {
   const { conversation, model } = await openConversation(agent, seat, profile, setup);
-  const shared: Shared = { seat, profile, agent, conversation, model, owed: [], forgot: false, context: 0, save };
-  const closing = new AbortController();
+  const meter = new Meter(profile.usage, conversation.usd);
+  const shared: Shared = { seat, profile, agent, conversation, model, meter, owed: [], forgot: false, save };
+  let closing = false;
   let exchange: Exchange | undefined;
   let running: Promise<unknown> = Promise.resolve();
   /** The model has answered since the assignment was last sent, so it is sure to have it. */
@@ -21,35 +23,37 @@ export async function openSession(agent: Connection, seat: Seat, profile: Profil
     saveConversation(seat, Object.assign(conversation, { cwd: seat.cwd, usd }));
   }
 
-  function opening(turn: Turn): string {
+  function opening(turn: Turn, news: string): string {
     const isNew = conversation.cwd === undefined;
     const instructions = isNew && !setup.configured.includes("instructions") ? seat.instructions : "";
     const moved = isNew || conversation.cwd === seat.cwd ? "" : `Your workspace has moved to ${seat.cwd}.`;
-    briefed &&= !turn.rebrief && !shared.forgot;
-    shared.forgot = false;
-    const news = [moved, ...shared.owed.splice(0), turn.news].filter(Boolean).join("\n\n");
-    return [instructions, promptFor({ ...turn, news }, !briefed)].filter(Boolean).join("\n\n");
+    return [instructions, moved, promptFor({ ...turn, news, rebrief: false }, !briefed)].filter(Boolean).join("\n\n");
   }
 
   async function play(turn: Turn): Promise<TurnEnd> {
-    const signal = AbortSignal.any([turn.signal, closing.signal]);
     const interrupt = (): void => exchange?.cancel({ kind: "interrupted" });
-    signal.addEventListener("abort", interrupt);
+    turn.signal.addEventListener("abort", interrupt);
     turn.mailbox.onArrival(() => void exchange?.steer());
+    briefed &&= !turn.rebrief && !shared.forgot;
+    shared.forgot = false;
+    shared.owed.push(turn.news);
     try {
-      for (let text = opening(turn); text; text = shared.owed.splice(0).join("\n\n")) {
-        if (signal.aborted) {
-          shared.owed.push(text);
-          return { kind: "interrupted" };
-        }
+      while (shared.owed.length > 0) {
+        if (turn.signal.aborted || closing) return { kind: "interrupted" };
+        const news = shared.owed.splice(0).filter(Boolean).join("\n\n");
         exchange = new Exchange(shared, turn);
         agent.listener = exchange;
-        const end = await exchange.run(text);
-        if (end.kind !== "ended") return end;
+        const end = await exchange.run(opening(turn, news));
+        if (end.kind === "ended") continue;
+        if (profile.forgetsFailures && !exchange.kept) {
+          shared.owed.unshift(news);
+          briefed = false;
+        }
+        return end;
       }
       return { kind: "ended" };
     } finally {
-      signal.removeEventListener("abort", interrupt);
+      turn.signal.removeEventListener("abort", interrupt);
       exchange = undefined;
       agent.listener = undefined;
     }
@@ -63,9 +67,11 @@ export async function openSession(agent: Connection, seat: Seat, profile: Profil
     },
     async close(graceMs) {
       const deadline = Date.now() + graceMs;
-      closing.abort();
+      closing = true;
+      exchange?.finish();
       await Promise.race([running, sleep(graceMs, undefined, { ref: false })]);
-      return agent.stop(Math.max(0, deadline - Date.now()));
+      const unfinished = exchange !== undefined;
+      return (await agent.stop(Math.max(0, deadline - Date.now()))) || unfinished;
     },
   };
 }

@@ -68,8 +68,8 @@ export class ToolCalls {
 
   #merge(update: ToolCallUpdate): Call {
     const call = this.#open.get(update.toolCallId) ?? { toolCallId: update.toolCallId, streamed: "" };
-    // Only the first title counts: a later one may be a command that the model wrote to look like a team tool.
-    if (!this.#open.has(call.toolCallId) && (update.kind !== "execute" || update._meta?.is_mcp_tool_call)) {
+    // A later title, or that of an edit or a command, is the model's own text and could pass for a team tool.
+    if (!this.#open.has(call.toolCallId) && (!TOOL_OF_KIND[update.kind ?? ""] || update._meta?.is_mcp_tool_call)) {
       const title = update.name ?? update.title ?? "";
       call.teamTool = this.#seat.teamTools.find(({ name }) => this.#profile.isTeamTool(title, name))?.name;
     }

@@ -45,7 +45,11 @@ export const gemini: Wire<Body> = {
   },
 
   error: (code, message) => ({
-    error: { code, message, status: code === 429 ? "RESOURCE_EXHAUSTED" : code < 500 ? "INVALID_ARGUMENT" : "INTERNAL" },
+    error: {
+      code,
+      message,
+      status: code === 429 ? "RESOURCE_EXHAUSTED" : code < 500 ? "INVALID_ARGUMENT" : "INTERNAL",
+    },
   }),
 };
 
