@@ -4,12 +4,14 @@ import path from "node:path";
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { acpDriver } from "../../src/agents/acp/index.ts";
 import { builtin } from "../../src/agents/builtin/index.ts";
+import { claude } from "../../src/agents/claude/index.ts";
 import { shell, teamTool, writeFile } from "../../src/testing/index.ts";
 import { openMember, timesIn } from "../support/member.ts";
 
 /** `steers`: mail reaches it after any tool, not only a team tool. `moves`: it resumes in another workspace. */
 const AGENTS = [
   { agent: "builtin", driver: builtin, steers: true, moves: true },
+  { agent: "claude", driver: claude, steers: true, moves: true },
   { agent: "codex", driver: acpDriver("codex"), steers: true, moves: true },
   { agent: "gemini", driver: acpDriver("gemini"), steers: false, moves: true },
   { agent: "opencode", driver: acpDriver("opencode"), steers: true, moves: false },
