@@ -3,7 +3,8 @@ import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { builtin } from "../../src/agents/builtin/index.ts";
 import { readFile, shell, teamTool, tool, writeFile } from "../../src/testing/index.ts";
-import { inOrder, member, timesSeen } from "./member.ts";
+import { timesIn } from "../support/member.ts";
+import { inOrder, member } from "./member.ts";
 
 const ada = (context, script, options) => member(context, builtin, script, options);
 const results = (request) => request.messages.filter(({ role }) => role === "tool").map(({ text }) => text);
@@ -117,7 +118,7 @@ test.for(["anthropic/claude-sonnet-4-6", "local/m"])("%s: faults are retried, pa
   expect(await it.turn()).toMatchObject({ kind: "rate-limited", retryInMs: 90_000 });
   expect(await it.turn()).toEqual({ kind: "ended" });
   expect(it.reports).toEqual([]);
-  expect(timesSeen(it.model.requests[3], "Add the endpoint")).toBe(1);
+  expect(timesIn(it.model.requests[3], "Add the endpoint")).toBe(1);
   expect(await it.turn()).toMatchObject({ kind: "crashed", error: expect.stringContaining("invalid x-api-key") });
 });
 

@@ -7,8 +7,9 @@ import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { claude } from "../../src/agents/claude/index.ts";
 import { shell, teamTool, writeFile } from "../../src/testing/index.ts";
+import { timesIn } from "../support/member.ts";
 import { needProgram } from "../support/programs.ts";
-import { inOrder, member, timesSeen } from "./member.ts";
+import { inOrder, member } from "./member.ts";
 
 function ada(context, script, options = {}) {
   const PATH = `${path.dirname(needProgram(context, "claude"))}:/usr/bin:/bin`;
@@ -104,7 +105,7 @@ test("long mail arrives whole, once and as text: at a tool boundary, in a result
   const { requests } = it.model;
   expect(requests).toHaveLength(4);
   expect(letters.map((letter, index) => requests[index + 1].news.includes(letter))).toEqual([true, true, true]);
-  expect([...letters, "Expanded"].map((text) => timesSeen(requests[3], text))).toEqual([1, 1, 1, 0]);
+  expect([...letters, "Expanded"].map((text) => timesIn(requests[3], text))).toEqual([1, 1, 1, 0]);
 });
 
 test("mail that an interrupt overtakes arrives once, in the next turn", async (t) => {
@@ -116,7 +117,7 @@ test("mail that an interrupt overtakes arrives once, in the next turn", async (t
   };
   expect(await it.turn({ mailbox: { take }, signal: interrupt.signal })).toEqual({ kind: "interrupted" });
   expect(await it.turn({ news: "Go on" })).toEqual({ kind: "ended" });
-  expect(timesSeen(it.model.requests.at(-1), "Overtaken mail")).toBe(1);
+  expect(timesIn(it.model.requests.at(-1), "Overtaken mail")).toBe(1);
 });
 
 test("an interrupt during a team tool keeps the mail in its result", async (t) => {
@@ -128,7 +129,7 @@ test("an interrupt during a team tool keeps the mail in its result", async (t) =
   };
   expect(await it.turn({ signal: interrupt.signal })).toEqual({ kind: "interrupted" });
   expect(await it.turn()).toEqual({ kind: "ended" });
-  expect(timesSeen(it.model.requests.at(-1), "Attached mail")).toBe(1);
+  expect(timesIn(it.model.requests.at(-1), "Attached mail")).toBe(1);
 });
 
 test.for([0, 5, 20])("an interrupt %d ms into the first turn loses and repeats nothing", async (delay, t) => {
@@ -136,7 +137,7 @@ test.for([0, 5, 20])("an interrupt %d ms into the first turn loses and repeats n
   await it.start();
   expect(await it.turn({ signal: AbortSignal.timeout(delay) })).toEqual({ kind: "interrupted" });
   expect(await it.turn({ news: "Go on" })).toEqual({ kind: "ended" });
-  expect(timesSeen(it.model.requests.at(-1), "Add the endpoint")).toBe(1);
+  expect(timesIn(it.model.requests.at(-1), "Add the endpoint")).toBe(1);
 });
 
 test("neither the repository nor the member can redirect requests, run hooks or change the user's setup", async (t) => {
@@ -222,7 +223,7 @@ test("an expired subscription token is renewed in the user's folder, and usage i
   expect(await it.turn()).toEqual({ kind: "ended" });
   expect(it.read("home/.claude/.credentials.json")).toContain("fake-new");
   expect(it.usage()[0]).toMatchObject({ subscription: true, usd: expect.any(Number) });
-  expect(timesSeen(it.model.requests.at(-1), "Add the endpoint")).toBe(1);
+  expect(timesIn(it.model.requests.at(-1), "Add the endpoint")).toBe(1);
 });
 
 test("a subscription's usage limit gives its reset time", async (t) => {
@@ -243,7 +244,7 @@ test.for([30, 600])("a rate limit of %d seconds gives its wait, and a server err
   // Claude Code adds a random part to the wait.
   expect([kind, Math.floor(retryInMs / 1000 / wait)]).toEqual(["rate-limited", 1]);
   expect(await it.turn()).toEqual({ kind: "ended" });
-  expect(timesSeen(it.model.requests.at(-1), "Add the endpoint")).toBe(1);
+  expect(timesIn(it.model.requests.at(-1), "Add the endpoint")).toBe(1);
 });
 
 test("after a kill it resumes in another workspace, and counts no cost twice", async (t) => {
@@ -263,7 +264,7 @@ test("after a kill it resumes in another workspace, and counts no cost twice", a
   await it.start();
   expect(await it.turn({ news: "Go on" })).toEqual({ kind: "ended" });
   const last = it.model.requests.at(-1);
-  expect([timesSeen(last, "Remember this"), timesSeen(last, "Add the endpoint")]).toEqual([1, 1]);
+  expect([timesIn(last, "Remember this"), timesIn(last, "Add the endpoint")]).toEqual([1, 1]);
   expect(last.system).toContain(cwd);
   expect(it.exists("moved/here")).toBe(true);
   expect(it.usage()[0].usd).toBeCloseTo(0.0045, 4);
@@ -275,7 +276,7 @@ test.for([1, 2000])("after compacting, it gets a brief of %d lines again", async
   const it = await ada(t, script);
   expect(await it.turn({ currentBrief: async () => brief })).toEqual({ kind: "ended" });
   const last = it.model.requests.at(-1);
-  expect([timesSeen(last, brief), timesSeen(last, "Add the endpoint")]).toEqual([1, 0]);
+  expect([timesIn(last, brief), timesIn(last, "Add the endpoint")]).toEqual([1, 0]);
 });
 
 test("closing lets a running command finish its write", async (t) => {

@@ -84,8 +84,3 @@ export async function member(context, driver, script, { files, player, userEnv, 
     },
   };
 }
-
-/** How often the conversation holds `text`. */
-export function timesSeen(request, text) {
-  return request.messages.flatMap((message) => message.text.split(text).slice(1)).length;
-}
