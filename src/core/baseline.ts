@@ -1,0 +1,66 @@
+// A base that already fails is reported before any model is paid.
+import type { Rule } from "./events.ts";
+import { describeFailure } from "./feedback.ts";
+import { listNames } from "./lookup.ts";
+import { USER } from "./member.ts";
+import { ask, hasQuestion, meansYes, opensWith } from "./questions.ts";
+import { refuse } from "./refusal.ts";
+import type { Line, State } from "./state.ts";
+import { checksOn, type Evidence, holds, startTrial } from "./trials.ts";
+
+export function* advanceBaseline(state: State, line: Line): Rule {
+  const repo = line.repo.name;
+  if (line.job || hasQuestion(state, (question) => question.repo === repo)) return;
+  if (!line.baseline) {
+    const checks = state.plan.tasks.every(({ debate }) => debate) && state.plan.tasks.length > 0 ? [] : checksOn(line);
+    const owner = { repo, name: "baseline" } as const;
+    return yield* startTrial(state, { owner, repo, commit: line.tip, tree: line.tree, checks, rerun: true });
+  }
+  const failures = failuresOf(line);
+  if (failures.length === 0 || state.plan.repair || !state.plan.branch) {
+    return yield { type: "LineOpened", repo, tolerated: {} };
+  }
+  const text = [
+    "The checks fail before any change, so no member has been started.",
+    ...failures.map((each) => `${describeFailure(each)}:\n${each.output.slice(-2000).trim()}`),
+    "Answer with one of:",
+    ...(failures.every(isItemised)
+      ? [
+          `- "accept", to allow these failures and no new ones: ${listNames(
+            failures.flatMap(({ tests }) => tests?.failed ?? []),
+            10,
+          )}`,
+        ]
+      : []),
+    '- "repair", if making them pass is the team\'s task',
+    '- "retry", once you have fixed the cause outside the repository',
+    `- a narrower command for the check "${failures[0]?.name}"`,
+  ].join("\n");
+  yield* ask(state, { kind: "base", repo, to: USER, text });
+}
+
+function failuresOf(line: Line): Evidence[] {
+  return (line.baseline ?? []).filter((evidence) => !holds(evidence));
+}
+
+function isItemised({ verdict, tests }: Evidence): boolean {
+  return verdict === "failed" && (tests?.failed.length ?? 0) > 0;
+}
+
+export function* answerBaseline(line: Line, answer: string): Rule {
+  const repo = line.repo.name;
+  const failures = failuresOf(line);
+  if (opensWith(answer, "repair")) return yield { type: "LineOpened", repo, tolerated: {} };
+  if (opensWith(answer, "retry")) return yield { type: "BaselineReset", repo, commands: {} };
+  if (opensWith(answer, "no|stop|cancel")) refuse("To give up on this team, run `ropeteam delete`.");
+  if (!meansYes(answer))
+    return yield { type: "BaselineReset", repo, commands: { [failures[0]?.name ?? "test"]: answer } };
+  const opaque = failures.find((failure) => !isItemised(failure));
+  if (opaque) {
+    refuse(
+      `The check "${opaque.name}" gives no per-test results, so new failures could not be told from these. Answer with a narrower command, or one that prints TAP or JUnit XML.`,
+    );
+  }
+  const tolerated = Object.fromEntries(failures.flatMap(({ name, tests }) => (tests ? [[name, tests]] : [])));
+  yield { type: "LineOpened", repo, tolerated };
+}

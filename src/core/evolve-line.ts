@@ -1,0 +1,44 @@
+import type { Event } from "./events.ts";
+import { getLine, getTask } from "./lookup.ts";
+import type { State } from "./state.ts";
+
+export function evolveLine(state: State, event: Event): void {
+  if (!("repo" in event)) return;
+  const line = getLine(state, event.repo);
+  switch (event.type) {
+    case "LineOpened":
+      line.open = true;
+      line.tolerated = event.tolerated;
+      return;
+    case "BaselineReset":
+      line.baseline = undefined;
+      line.commands = { ...line.commands, ...event.commands };
+      return;
+    case "CheckPassed":
+      line.evidence.set(event.key, event.evidence);
+      return;
+    case "BatchBuilt":
+      line.batch = { ...event.batch, trials: {} };
+      return;
+    case "BatchDropped":
+      line.batch = undefined;
+      line.suspects = event.suspects;
+      return;
+    case "BatchLanded":
+      if (!line.batch) return;
+      for (const { task: id, commit } of line.batch.commits) {
+        const task = getTask(state, id);
+        const carried = task.placement?.head === task.from ? [] : task.carries.map((held) => getTask(state, held));
+        for (const each of [task, ...carried]) each.landed ??= { commit, checks: event.checks };
+        line.tip = commit;
+      }
+      line.tree = line.batch.tree;
+      line.earlier = event.earlier;
+      line.suspects = Math.max(0, line.suspects - line.batch.commits.length);
+      line.batch = undefined;
+      return;
+    case "BranchPublished":
+      line.published = event.commit;
+      return;
+  }
+}

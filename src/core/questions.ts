@@ -1,0 +1,87 @@
+import type { Rule } from "./events.ts";
+import { supervisorOf } from "./lookup.ts";
+import { notify, quoted } from "./mail.ts";
+import { USER } from "./member.ts";
+import type { Budget, MemberSpec, Squad, TaskSpec } from "./plan.ts";
+import type { State } from "./state.ts";
+import type { Waiver } from "./task.ts";
+
+export interface Staffing {
+  members: MemberSpec[];
+  tasks: TaskSpec[];
+  squad: Squad;
+}
+
+export type Subject =
+  /** A member cannot go on by itself: it said so, or it crashed, stalled or will not report. */
+  | { kind: "blocked" | "stuck" | "startup" | "permission"; member: string }
+  | { kind: "plan"; member: string; plan: string }
+  | { kind: "scope"; member: string; paths: string[] }
+  | { kind: "spawn"; member: string; staffing: Staffing }
+  /** A task waits, with no member at work on it. */
+  | { kind: "gate" | "open" | "findings" | "split"; task: string }
+  | { kind: "waiver"; task: string; waiver: Waiver }
+  | { kind: "base"; repo: string }
+  | { kind: "limit"; role: string; limit: keyof Budget }
+  /** An effect went wrong. Answering, or resuming, tries it again. */
+  | { kind: "fault" };
+
+/** `to` is a member or `USER`. */
+export type Ask = Subject & { to: string; text: string; task?: string; member?: string; repo?: string };
+export type Question = Ask & { id: string };
+
+export interface Decision {
+  id: string;
+  kind: Question["kind"];
+  question: string;
+  answer: string;
+  by: string;
+  task?: string;
+}
+
+export function* ask(state: State, question: Ask): Rule<string> {
+  const id = `q${state.asked + 1}`;
+  yield { type: "QuestionAsked", question: { ...question, id } };
+  yield* announce(state, id, question.to, question.text);
+  return id;
+}
+
+/** Hands a question that its addressee has not settled to the next in line. */
+export function* passOn(state: State, question: Question): Rule {
+  const to = supervisorOf(state, question.to);
+  yield { type: "QuestionPassedOn", question: question.id, to };
+  yield* announce(state, question.id, to, question.text);
+}
+
+function* announce(state: State, id: string, to: string, text: string): Rule {
+  if (to === USER) return;
+  const otherwise = "If you cannot settle it, end your turn and it goes up to whoever is above you.";
+  const assume = "Nobody else will answer: decide, and state your assumption.";
+  const last = !state.plan.feedback && to === state.lead;
+  yield* notify(
+    state,
+    to,
+    `Question ${id}:\n${quoted(text)}\nSettle it with answer (question "${id}"). ${last ? assume : otherwise}`,
+  );
+}
+
+export function findQuestions(state: State, matches: (question: Question) => boolean): Question[] {
+  return state.questions.size === 0 ? [] : [...state.questions.values()].filter(matches);
+}
+
+export function hasQuestion(state: State, matches: (question: Question) => boolean): boolean {
+  return findQuestions(state, matches).length > 0;
+}
+
+export function* dropQuestions(state: State, matches: (question: Question) => boolean): Rule {
+  for (const { id } of findQuestions(state, matches)) yield { type: "QuestionClosed", question: id };
+}
+
+/** Whether the answer's first word is one of `words`, which are separated by `|`. */
+export function opensWith(answer: string, words: string): boolean {
+  return new RegExp(`^[\\s"'*]*(${words})(?![\\w/-])`, "i").test(answer);
+}
+
+export function meansYes(answer: string): boolean {
+  return opensWith(answer, "y|yes|ok|okay|accept|accepted|approve|approved|allow|allowed");
+}

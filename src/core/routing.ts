@@ -1,0 +1,83 @@
+// Who may reach whom. Direct messages, broadcasts and hand-overs all go through `mayReach`.
+import { getRole } from "./lookup.ts";
+import type { Member } from "./member.ts";
+import type { Squad } from "./plan.ts";
+import { refuse } from "./refusal.ts";
+import type { State } from "./state.ts";
+
+/** How many workers report to each parent in a tree. */
+const TREE_WIDTH = 5;
+
+export function mayReach(state: State, from: Member, to: Member): boolean {
+  if (from.name === state.lead) return true;
+  if (to.name === state.lead) return leaderOf(state, from) === undefined;
+  if (isOnCall(from) || isOnCall(to)) return true;
+  if (from.squad !== to.squad) return reviewsTogether(from, to);
+  const squad = from.squad === undefined ? undefined : state.squads.get(from.squad);
+  const leads = (member: Member): boolean => getRole(state, member.role).leads === "squad";
+  return !squad || leads(from) || leads(to) || reviewsTogether(from, to) || linked(squad, from.name, to.name);
+}
+
+function isOnCall({ role, squad }: Member): boolean {
+  return role === "researcher" && squad === undefined;
+}
+
+function reviewsTogether({ duty: one }: Member, { duty: other }: Member): boolean {
+  return one !== undefined && one.task === other?.task;
+}
+
+function leaderOf(state: State, { name, squad }: Member): string | undefined {
+  const leader = squad === undefined ? undefined : state.squads.get(squad)?.leader;
+  return leader === name ? undefined : leader;
+}
+
+/** Whether the topology has an edge from one worker to another. */
+function linked({ topology, workers, leader }: Squad, from: string, to: string): boolean {
+  const [source, target] = [workers.indexOf(from), workers.indexOf(to)];
+  if (source < 0 || target < 0) return topology === "mesh";
+  const last = workers.length - 1;
+  switch (topology) {
+    case "mesh":
+      return true;
+    case "hub-and-spoke":
+      return leader === undefined && (source === 0 || target === 0);
+    case "pipeline":
+      return target === source + 1;
+    case "point-to-point":
+      return source >> 1 === target >> 1;
+    case "star":
+      return (source === 0 && target < last) || (source > 0 && target === last) || (last === 1 && target === 1);
+    case "tree": {
+      // The first workers are the sub-leads, and the others are dealt out among them in turn.
+      const leads = Math.ceil(workers.length / (TREE_WIDTH + 1));
+      const [upper, lower] = [Math.min(source, target), Math.max(source, target)];
+      return upper < leads && lower >= leads && (lower - leads) % leads === upper;
+    }
+    case "adversarial": {
+      const [one, other] = [sideOf(workers, source), sideOf(workers, target)];
+      return one === other || one === "purple" || other === "purple";
+    }
+  }
+}
+
+/** By name where it says so. Otherwise the last is the verifier, the first half of the rest red, and the others blue. */
+function sideOf(workers: string[], index: number): string {
+  const named = /(?:^|[-_])(red|blue|purple)(?:$|[-_\d])/i.exec(workers[index] ?? "")?.[1]?.toLowerCase();
+  if (named) return named;
+  if (index === workers.length - 1 && workers.length > 2) return "purple";
+  return index < (workers.length - 1) / 2 ? "red" : "blue";
+}
+
+export function checkRoute(state: State, from: Member, to: Member): void {
+  if (mayReach(state, from, to)) return;
+  const allowed = [...state.members.values()].filter(
+    (each) => each !== from && !each.retired && mayReach(state, from, each),
+  );
+  const topology = from.squad === undefined ? undefined : state.squads.get(from.squad)?.topology;
+  const why = from.squad === to.squad ? `your squad is a ${topology}` : "messages between squads go through the lead";
+  const above = leaderOf(state, from) ?? state.lead;
+  const route = above ? `Ask ${above} to pass it on.` : "There is no lead, so report NEEDS_CONTEXT to ask the user.";
+  refuse(
+    `You cannot reach ${to.name}: ${why}. ${route} You can reach: ${allowed.map(({ name }) => name).join(", ") || "nobody"}.`,
+  );
+}
