@@ -39,8 +39,16 @@ export interface TeamTool {
   name: string;
   description: string;
   input: JsonSchema;
-  /** Never rejects. The text includes any waiting messages. */
-  call(input: unknown): Promise<{ text: string; refused: boolean }>;
+  /** Never rejects. */
+  call(input: unknown): Promise<ToolResult>;
+}
+
+export interface ToolResult {
+  /** It includes any waiting messages. */
+  text: string;
+  refused: boolean;
+  /** The member has nothing left to do in this turn, so another model call would be wasted. */
+  endsTurn?: boolean;
 }
 
 export interface Session {

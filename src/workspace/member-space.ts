@@ -55,8 +55,11 @@ export class MemberSpace {
     if (this.#ground.setup) {
       const tree = moved ?? (await this.#read());
       if ((await this.space.needsSetup(tree)) && !(await this.space.hasConflictedManifest(tree))) {
-        await this.save();
-        await this.#setUp(tree, signal);
+        const ownWork = (await this.save()) !== undefined;
+        // A member that broke the set-up must get its files, to mend it. The gates will tell it what broke.
+        await this.#setUp(tree, signal).catch((error) => {
+          if (!ownWork || signal.aborted) throw error;
+        });
       }
     }
     return this.space.describe();

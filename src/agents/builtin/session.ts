@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import path from "node:path";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { contentText } from "@earendil-works/pi-ai/utils/text";
-import { promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../driver.ts";
+import { promptFor, type Seat, type Session, type ToolResult, type Turn, type TurnEnd } from "../driver.ts";
 import { withoutProviderKeys } from "../models.ts";
 import { detailOf, finishingTime } from "../own-tools.ts";
 import { systemPromptFor } from "../system-prompt.ts";
@@ -45,32 +45,37 @@ export function openSession(seat: Seat, connection: Connection): Session {
         return { kind: "crashed", error: outcome.error };
       }
       if (outcome.kind !== "replied") return outcome;
-      const usedTools = await act(outcome.reply, turn, signal);
+      const goesOn = await act(outcome.reply, turn, signal);
       if (signal.aborted) return { kind: "interrupted" };
       const mail = await turn.mailbox.take();
       if (mail) transcript.add(userMessage(mail));
-      else if (!usedTools) return { kind: "ended" };
+      else if (!goesOn) return { kind: "ended" };
     }
   }
 
-  /** Runs the reply's calls in order, since a later one often relies on an earlier one. */
+  /** Runs the reply's calls in order, since a later one often relies on an earlier one. False if the turn is over. */
   async function act(reply: AssistantMessage, turn: Turn, signal: AbortSignal): Promise<boolean> {
     transcript.add(reply);
     const said = contentText(reply.content);
     if (said) turn.observe({ kind: "text", text: said });
     const calls = reply.content.filter((part) => part.type === "toolCall");
+    let goesOn = false;
+    let failed = false;
     for (const call of calls) {
       const { id, name } = call;
       turn.observe({ kind: "tool-started", id, tool: name, detail: detailOf(call.arguments) });
-      const { text, refused } =
+      const { text, refused, endsTurn }: ToolResult =
         reply.stopReason === "length"
           ? { text: "Not run: your reply was cut off at its length limit. Do it in smaller steps.", refused: true }
           : await toolbox.use(call, turn, signal, AbortSignal.any([turn.signal, forcing.signal]));
       const result = { toolCallId: id, toolName: name, isError: refused, timestamp: Date.now() };
       transcript.add({ role: "toolResult", content: [{ type: "text", text }], ...result });
       turn.observe({ kind: "tool-ended", id, failed: refused, output: text });
+      // A report made in the same breath as a call that failed was made blind.
+      failed ||= refused;
+      goesOn = failed || !endsTurn;
     }
-    return calls.length > 0;
+    return goesOn;
   }
 
   return {

@@ -1,0 +1,142 @@
+// A brief is a function of the state alone, so it is the same after a restart or a lost context.
+import { describeFinding } from "../core/feedback.ts";
+import { checksOf } from "../core/gates.ts";
+import { getLine, getRole, getTask, lineOf, writesOf } from "../core/lookup.ts";
+import { type Member, USER } from "../core/member.ts";
+import type { Decision } from "../core/questions.ts";
+import type { State } from "../core/state.ts";
+import type { Task } from "../core/task.ts";
+import { failureIn } from "../core/trials.ts";
+import { upstreamOf } from "../core/upstream.ts";
+import { boardFor, teamFor } from "./board.ts";
+import { feedbackText } from "./news.ts";
+import { clip, paragraphs, quote, section } from "./quote.ts";
+import { reviewBrief } from "./review-brief.ts";
+
+/** Answers that say what to build. The others only unblocked something. */
+const BINDING: Decision["kind"][] = ["gate", "blocked", "open", "split"];
+const UPSTREAM_CHARACTERS = 120_000;
+
+/** `withFeedback` is false when the same turn's news holds it. */
+export function briefFor(state: State, member: Member, withFeedback = true): string {
+  const { plan } = state;
+  const task = member.duty && getTask(state, member.duty.task);
+  const review = member.duty?.review;
+  const leads = getRole(state, member.role).leads;
+  return paragraphs(
+    `# Goal\n${plan.goal}`,
+    ...plan.context.map(({ title, text }) => section(title, text)),
+    section("Decisions that bind you", decisions(state, task)),
+    !task && "# No task\nAnswer what you are asked, then end your turn. Nothing that you edit now will land.",
+    task && (review ? reviewBrief(state, task, review) : workBrief(state, task)),
+    task && section("Results that it builds on", upstream(state, task)),
+    task &&
+      section(
+        "Notes",
+        task.notes.map(({ by, text }) => quote(by, text)),
+      ),
+    section("Teammates", teamFor(state, member)),
+    leads && section("Tasks", boardFor(state, member)),
+    leads &&
+      section(
+        "Open questions for you",
+        [...state.questions.values()].filter(({ to }) => to === member.name).map(({ id, text }) => quote(id, text)),
+      ),
+    leads && section("Roles", roles(state)),
+    withFeedback && !review && task?.feedback && feedbackText(task.feedback),
+  );
+}
+
+function decisions(state: State, task: Task | undefined): string[] {
+  const binding = state.decisions.filter(
+    (each) => BINDING.includes(each.kind) && (each.by === USER || each.task === task?.id),
+  );
+  return binding.map(({ question, answer, by }) => `On ${JSON.stringify(clip(question, 300))}:\n${quote(by, answer)}`);
+}
+
+function workBrief(state: State, task: Task): string {
+  const { spec } = task;
+  const checks = checksOf(state, task).map(
+    ({ command, coverage }) => `\`${command}\`${coverage ? ` (coverage of ${coverage}%)` : ""}`,
+  );
+  const open = task.feedback ? [] : task.findings.filter(({ status }) => status === "open");
+  return paragraphs(
+    `# Task ${task.id}\n${spec.do}`,
+    section("Done when", [
+      ...(spec.criteria ?? []).map((criterion) => `- ${criterion}`),
+      spec.red && "- You have added or changed tests, and they fail because the behaviour is missing.",
+      !spec.red && checks.length > 0 && `- These pass on a clean copy: ${checks.join(", ")}`,
+      spec.result && `- Your report's result fits: ${JSON.stringify(spec.result)}`,
+    ]),
+    section("Scope", scope(state, task)),
+    spec.planFirst &&
+      !task.approvedPlan &&
+      section(
+        "Plan first",
+        "Your files are read-only until your plan is approved. Read the code, call submit_plan, and end your turn.",
+      ),
+    task.approvedPlan && section("Your approved plan", task.approvedPlan),
+    section(
+      "Open findings",
+      open.map((finding) => `- ${describeFinding(finding)}`),
+    ),
+    !state.plan.branch && underReview(state),
+    state.plan.repair && failing(state, task),
+  );
+}
+
+function scope(state: State, task: Task): string | undefined {
+  const writes = writesOf(state, task);
+  if (writes === "nothing") return "Your report is your whole result: no edit of yours will land.";
+  const owns = task.spec.owns && [...task.spec.owns, ...task.granted].join(" ");
+  if (writes === "documents") return `Only documents land${owns ? `, in: ${owns}` : "."}`;
+  return (
+    owns &&
+    `Change only: ${owns}\nA change to any other file is refused, apart from adding a dependency. Other files are other tasks' work.`
+  );
+}
+
+function underReview(state: State): string {
+  const line = getLine(state);
+  const diff = line.repo.diffFrom && `The changes in question: \`git diff ${line.repo.diffFrom.slice(0, 12)} HEAD\``;
+  const failure = failureIn(line.baseline);
+  return section("The code", [
+    diff,
+    failure && `\`${failure.command}\` fails:\n${quote("the check", failure.output.slice(-3000))}`,
+  ]);
+}
+
+function failing(state: State, task: Task): string {
+  const failure = failureIn(lineOf(state, task).baseline);
+  return section(
+    "The checks failed before the team began",
+    failure && quote(failure.command, failure.output.slice(-3000)),
+  );
+}
+
+function upstream(state: State, task: Task): string[] {
+  const tasks = upstreamOf(state, task);
+  const share = Math.max(300, Math.floor(UPSTREAM_CHARACTERS / Math.max(1, tasks.length)));
+  return tasks.slice(0, UPSTREAM_CHARACTERS / 300).flatMap((each) => {
+    if (each.spec.ask) return [];
+    const files = each.attempt?.snapshot?.changes.map(({ path }) => path) ?? [];
+    const findings = [...each.findings, ...(each.report?.findings ?? [])].map(describeFinding);
+    const text = [
+      each.outcome ?? each.report?.summary,
+      each.result && Object.keys(each.result).length > 0 && `Result: ${JSON.stringify(each.result)}`,
+      files.length > 0 && `Files: ${clip(files.join(" "), 1000)}`,
+      findings.length > 0 && `Findings:\n${findings.join("\n")}`,
+    ];
+    return `Task ${each.id}:\n${quote(each.member ?? each.id, clip(text.filter(Boolean).join("\n"), share))}`;
+  });
+}
+
+function roles(state: State): string[] {
+  const all = [...state.roles.values()].filter(({ leads }) => leads !== "team");
+  return all
+    .slice(0, 150)
+    .map(
+      ({ name, description, writes }) =>
+        `- ${name}${writes === "code" ? "" : ` (writes ${writes})`}: ${clip(description.replace(/\s+/g, " "), 110)}`,
+    );
+}

@@ -1,0 +1,20 @@
+import { getTask } from "../core/lookup.ts";
+import type { Message } from "../core/member.ts";
+import type { State } from "../core/state.ts";
+import type { Feedback } from "../core/task.ts";
+import { paragraphs, quote, tagged } from "./quote.ts";
+import { squadReport } from "./squad-report.ts";
+
+export function feedbackText({ title, detail, advice }: Feedback): string {
+  return paragraphs(
+    `## Sent back: ${title}`,
+    detail.trim() && quote("the gate", detail.trim()),
+    `${advice} Then report again.`,
+  );
+}
+
+export function mailText(state: State, mail: Message[]): string {
+  const bodyOf = ({ text, completes }: Message): string =>
+    completes ? squadReport(state, getTask(state, completes)) : text;
+  return mail.map((message) => tagged("message", { id: message.id, from: message.from }, bodyOf(message))).join("\n");
+}

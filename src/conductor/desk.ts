@@ -1,0 +1,166 @@
+import { randomBytes } from "node:crypto";
+import { EventEmitter } from "node:events";
+import path from "node:path";
+import type { Activity, ToolRequest, ToolResult } from "../agents/driver.ts";
+import { briefFor } from "../briefs/brief.ts";
+import { instructionsFor, skillsOf } from "../briefs/instructions.ts";
+import { feedbackText, mailText } from "../briefs/news.ts";
+import { paragraphs } from "../briefs/quote.ts";
+import { getMember, getRole, playerOf, workOf } from "../core/lookup.ts";
+import type { Member, Message } from "../core/member.ts";
+import { meansYes } from "../core/questions.ts";
+import { Refusal, refuse } from "../core/refusal.ts";
+import type { Casting, Host, Orders } from "../executor/executor.ts";
+import type { Conductor } from "./conductor.ts";
+import { perform, toolsOf } from "./perform.ts";
+import { needsPermission, objection } from "./permit.ts";
+
+export interface DeskOptions {
+  /** Masks secrets in what members say. */
+  redact(text: string): string;
+  onActivity(member: string, activity: Activity | { kind: "prompt"; text: string }): void;
+}
+
+/** Whom a token stands for. */
+interface Pass {
+  name: string;
+  turn: string;
+}
+
+/** Where members meet the conductor. A member is known by its token and by nothing that it says. */
+export class Desk implements Omit<Host, "url"> {
+  readonly #conductor: Conductor;
+  readonly #options: DeskOptions;
+  readonly #passes = new Map<string, Pass>();
+  readonly #tokens = new Map<string, string>();
+  readonly #news = new EventEmitter().setMaxListeners(0);
+
+  constructor(conductor: Conductor, options: DeskOptions) {
+    this.#conductor = conductor;
+    this.#options = options;
+    conductor.subscribe(({ events }) => {
+      for (const event of events) {
+        if (event.type === "MessageSent") for (const name of event.to) this.#news.emit(`mail ${name}`);
+        if (event.type === "QuestionClosed") this.#news.emit(`answer ${event.question}`, event.decision?.answer);
+      }
+    });
+  }
+
+  memberOf(token: string): Member | undefined {
+    const pass = this.#passes.get(token);
+    return pass && getMember(this.#conductor.state, pass.name);
+  }
+
+  /** A member gets a token for each `holder`, so that a machine that has lost its turn cannot act in the next. */
+  async casting(name: string, holder = ""): Promise<Casting> {
+    const { state } = this.#conductor;
+    const member = getMember(state, name);
+    const role = getRole(state, member.role);
+    const token = this.#tokens.get(`${name} ${holder}`) ?? randomBytes(24).toString("base64url");
+    this.#tokens.set(`${name} ${holder}`, token);
+    if (!this.#passes.has(token)) this.#passes.set(token, { name, turn: "" });
+    return {
+      member: name,
+      role: role.name,
+      player: playerOf(state, member),
+      conversation: member.conversation,
+      instructions: instructionsFor(state, member),
+      tools: role.leads === "team" && state.plan.delegate ? [] : role.tools,
+      disallowedTools: role.disallowedTools,
+      teamTools: toolsOf(state, member),
+      readable: skillsOf(state, member).map(({ file }) => path.dirname(file)),
+      token,
+    };
+  }
+
+  async openTurn(id: string, holder = ""): Promise<Orders | undefined> {
+    const { state } = this.#conductor;
+    const job = state.jobs.get(id);
+    if (job?.kind !== "turn") return undefined;
+    const casting = await this.casting(job.member, holder);
+    const member = getMember(state, job.member);
+    const { turn } = member;
+    if (turn?.job !== id) return undefined;
+    this.#passes.set(casting.token, { name: member.name, turn: id });
+    const feedback = turn.heard.feedback ? workOf(state, member)?.feedback : undefined;
+    const brief = briefFor(state, member, !feedback);
+    const news = paragraphs(feedback && feedbackText(feedback), mailText(state, turn.mail));
+    this.#options.onActivity(member.name, { kind: "prompt", text: paragraphs(turn.heard.brief && brief, news) });
+    return { ...casting, task: member.duty?.task, brief, rebrief: turn.heard.brief, news };
+  }
+
+  async call(token: string, tool: string, input: unknown): Promise<ToolResult> {
+    const pass = this.#passOf(token);
+    this.observe(token, { kind: "thinking" });
+    const masked = JSON.parse(JSON.stringify(input ?? {}), (_, value) =>
+      typeof value === "string" ? this.#options.redact(value) : value,
+    );
+    const { text, refused } = await perform(this.#conductor, pass, tool, masked).then(
+      (text) => ({ text, refused: false }),
+      (error: Error) => ({
+        text: error instanceof Refusal ? error.message : `The team has stopped: ${error.message}`,
+        refused: true,
+      }),
+    );
+    const mail = await this.#readMail(pass);
+    return { text: paragraphs(text, mail), refused, endsTurn: tool === "report" && !refused && !mail };
+  }
+
+  takeMail(token: string): Promise<string | undefined> {
+    return this.#readMail(this.#passOf(token));
+  }
+
+  onMail(token: string, listener: () => void): () => void {
+    const { name } = this.#passOf(token);
+    this.#news.on(`mail ${name}`, listener);
+    // Mail may have come while the agent was starting.
+    if (getMember(this.#conductor.state, name).inbox.length > 0) queueMicrotask(listener);
+    return () => this.#news.off(`mail ${name}`, listener);
+  }
+
+  async brief(token: string): Promise<string> {
+    const { state } = this.#conductor;
+    return briefFor(state, getMember(state, this.#passOf(token).name));
+  }
+
+  async permit(token: string, request: ToolRequest): ReturnType<Host["permit"]> {
+    const { state } = this.#conductor;
+    const by = this.#passOf(token);
+    const member = getMember(state, by.name);
+    const reason = member.turn?.job === by.turn ? objection(state, member, request) : "Your turn is over. Stop now.";
+    if (reason) return { allowed: false, reason };
+    if (!needsPermission(state, request)) return { allowed: true };
+    const action = this.#options.redact(
+      [request.tool, request.command, ...(request.writes ?? [])].filter(Boolean).join(" "),
+    );
+    const id = String(await this.#conductor.submit({ type: "askPermission", action, by }));
+    const answer = state.questions.has(id)
+      ? await new Promise<string | undefined>((resolve) => this.#news.once(`answer ${id}`, resolve))
+      : state.decisions.findLast((decision) => decision.id === id)?.answer;
+    return answer && meansYes(answer)
+      ? { allowed: true }
+      : { allowed: false, reason: `The user did not allow it. ${answer ?? ""}` };
+  }
+
+  observe(token: string, activity: Activity): void {
+    const { name } = this.#passOf(token);
+    this.#options.onActivity(name, activity);
+    if (activity.kind !== "usage") return;
+    const { kind: _, ...usage } = activity;
+    this.#conductor.post({ type: "recordUsage", member: name, usage });
+  }
+
+  #passOf(token: string): Pass {
+    return this.#passes.get(token) ?? refuse("This token is not one of the team's. Stop now.");
+  }
+
+  async #readMail(by: Pass): Promise<string | undefined> {
+    const { state } = this.#conductor;
+    const member = getMember(state, by.name);
+    if (member.inbox.length === 0 || member.turn?.job !== by.turn) return undefined;
+    const mail = await this.#conductor.submit({ type: "readMail", by }).catch(() => []);
+    const text = mailText(state, mail as Message[]);
+    this.#options.onActivity(by.name, { kind: "prompt", text });
+    return text || undefined;
+  }
+}

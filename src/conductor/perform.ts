@@ -1,0 +1,47 @@
+import type { TeamTool } from "../agents/driver.ts";
+import type { Caller } from "../core/decide.ts";
+import { findMember, getRole } from "../core/lookup.ts";
+import type { Member } from "../core/member.ts";
+import type { JsonSchema } from "../core/plan.ts";
+import { refuse } from "../core/refusal.ts";
+import type { State } from "../core/state.ts";
+import type { Conductor } from "./conductor.ts";
+import { jsonSchemaOf, parseInput, tidy } from "./inputs.ts";
+import { type Audience, audienceOf, type Operation, operationsFor } from "./operations.ts";
+
+const schemas = new Map<Operation, JsonSchema>();
+
+function schemaOf(operation: Operation): JsonSchema {
+  const schema = schemas.get(operation) ?? jsonSchemaOf(operation.input);
+  schemas.set(operation, schema);
+  return schema;
+}
+
+export function toolsFor(audience: Audience): Omit<TeamTool, "call">[] {
+  return operationsFor(audience).map(([name, each]) => ({
+    name,
+    description: each.description,
+    input: schemaOf(each),
+  }));
+}
+
+/** A member's `report` shows the result that its role gives. */
+export function toolsOf(state: State, member: Member): Omit<TeamTool, "call">[] {
+  const { result } = getRole(state, member.role);
+  return toolsFor(audienceOf(state, member)).map((tool) =>
+    tool.name === "report" && result
+      ? { ...tool, input: { ...tool.input, properties: { ...(tool.input.properties as JsonSchema), result } } }
+      : tool,
+  );
+}
+
+/** Carries out an operation for a caller whose identity is known. Rejects with a `Refusal` that says what to do. */
+export async function perform(conductor: Conductor, by: Caller, name: string, input: unknown): Promise<string> {
+  const { state } = conductor;
+  const allowed = new Map(operationsFor(audienceOf(state, findMember(state, by.name))));
+  const operation =
+    allowed.get(name) ?? refuse(`You have no tool "${name}". Yours are: ${[...allowed.keys()].join(", ")}.`);
+  const parsed = parseInput(`The input of ${name}`, operation.input, tidy(input ?? {}, schemaOf(operation)));
+  const action = operation.handle(parsed, state, by.name);
+  return typeof action === "string" ? action : String(await conductor.submit({ ...action, by }));
+}

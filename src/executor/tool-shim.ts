@@ -1,0 +1,18 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+
+/** The command's own entry point, whether this runs from the source or from the build. */
+export const CLI = path.join(import.meta.dirname, `../cli/main${path.extname(import.meta.filename)}`);
+
+export function shellQuote(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A folder for `PATH` whose `ropeteam` is this very installation, run by this very Node. */
+export function writeToolShim(teamDir: string): string {
+  const folder = path.join(teamDir, "bin");
+  mkdirSync(folder, { recursive: true });
+  const script = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(CLI)} "$@"\n`;
+  writeFileSync(path.join(folder, "ropeteam"), script, { mode: 0o755 });
+  return folder;
+}
