@@ -1,0 +1,108 @@
+import path from "node:path";
+import { getMember } from "../../core/lookup.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { findTeam, listTeamFolders, type TeamFolder } from "../../team/folders.ts";
+import { readState, readTeam } from "../../team/read.ts";
+import { duration, playerName } from "../../views/words.ts";
+import { here, indent, painter, print, printJson, progressPrinter, table } from "../output.ts";
+import { summaryText } from "../summary.ts";
+
+interface Flags {
+  json?: boolean;
+}
+
+const paint = painter(process.stdout);
+
+export async function status(
+  team: string | undefined,
+  flags: Flags & { markdown?: boolean; note?: boolean },
+): Promise<void> {
+  const folder = findTeam(here(), team);
+  if (flags.note) {
+    const [{ statusNote }, { statusOf }] = await Promise.all([
+      import("../../formats/notes/status-note.ts"),
+      import("../../records/facts.ts"),
+    ]);
+    return print(statusNote(statusOf(readState(folder))));
+  }
+  const view = readTeam(folder);
+  if (flags.json) printJson(view);
+  else if (flags.markdown) print((await import("../../views/receipt.ts")).receiptOf(view));
+  else process.stdout.write(`${summaryText(view, paint)}\n`);
+}
+
+export async function list(flags: Flags): Promise<void> {
+  const teams = listTeamFolders(here()).map(briefly);
+  if (flags.json) return printJson(teams);
+  if (teams.length === 0) return print('This project has no teams. Start one with: ropeteam run "<goal>"');
+  process.stdout.write(
+    `${table(
+      paint,
+      teams.map(({ team, status, tasks, cost, goal }) => [
+        ["bold", team],
+        status,
+        tasks,
+        cost,
+        ["dim", goal.slice(0, 70)],
+      ]),
+    )}\n`,
+  );
+}
+
+function briefly(folder: TeamFolder): Record<"team" | "status" | "tasks" | "cost" | "goal", string> {
+  try {
+    const { team, status, tasks, cost, goal } = readTeam(folder);
+    const finished = tasks.filter((task) => task.status === "completed" || task.status === "skipped");
+    return { team, status, tasks: `${finished.length}/${tasks.length}`, cost, goal };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return {
+      team: path.basename(folder.dir),
+      status: "unreadable",
+      tasks: "",
+      cost: "",
+      goal: "`ropeteam status` says why.",
+    };
+  }
+}
+
+export async function log(team: string | undefined, member: string | undefined, flags: Flags): Promise<void> {
+  const folder = findTeam(here(), team);
+  if (member === undefined) return void readState(folder, flags.json ? printJson : progressPrinter(process.stdout));
+  const { readTranscript } = await import("../../team/transcripts.ts");
+  const { entries } = await readTranscript(folder, getMember(readState(folder), member).name);
+  for (const entry of entries) {
+    if (flags.json) printJson(entry);
+    else if (entry.kind === "prompt") process.stdout.write(`\n${paint("dim", indent(entry.text, "> "))}\n\n`);
+    else if (entry.kind === "text") process.stdout.write(paint("plain", entry.text));
+    else if (entry.kind === "tool-started")
+      process.stdout.write(`\n${paint("bold", entry.tool)} ${paint("plain", entry.detail)}\n`);
+    else process.stdout.write(`${paint(entry.failed ? "bad" : "dim", indent(entry.output.trim()))}\n`);
+  }
+}
+
+export async function cost(team: string | undefined, flags: Flags): Promise<void> {
+  const { members, spend, cost, limits, team: name } = readTeam(findTeam(here(), team));
+  if (flags.json)
+    return printJson({
+      team: name,
+      cost,
+      spend,
+      limits,
+      members: members.map(({ name, role, agent, model, spend, cost }) => ({ name, role, agent, model, spend, cost })),
+    });
+  const row = (who: string, player: string, used: typeof spend, price: string): string[] => [
+    who,
+    player,
+    String(used.turns),
+    used.tokens > 0 || used.turns === 0 ? used.tokens.toLocaleString("en") : "unknown",
+    duration(used.seconds),
+    price,
+  ];
+  const header = ["Member", "Agent", "Turns", "Tokens", "Time", "Cost"].map((title): ["bold", string] => [
+    "bold",
+    title,
+  ]);
+  const rows = members.map((member) => row(member.name, playerName(member), member.spend, member.cost));
+  process.stdout.write(`${table(paint, [header, ...rows, row("Total", "", spend, `${cost} of $${limits.usd}`)])}\n`);
+}

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import path from "node:path";
+import { Seats } from "../agents/seats.ts";
+import { realClock } from "../conductor/clock.ts";
+import { Journal } from "../conductor/journal.ts";
+import type { Plan } from "../core/plan.ts";
+import { refuse } from "../core/refusal.ts";
+import { initialState, type Starts } from "../core/state.ts";
+import { step } from "../core/step.ts";
+import { type TeamView, viewOf } from "../views/team.ts";
+import { fields, userGit } from "../workspace/git.ts";
+import { type Env, type TeamFolder, teamFolder } from "./folders.ts";
+import { lockTeam } from "./lock.ts";
+import { openMachine } from "./machine.ts";
+
+/** The team that the plan would give. It changes nothing, and refuses a graph that could not run. */
+export function previewTeam(plan: Plan): TeamView {
+  const now = realClock.now();
+  const state = initialState(plan, {}, now);
+  step(state, { type: "formTeam" }, now);
+  return viewOf(state, false);
+}
+
+export async function checkNameIsFree(plan: Plan, env: Env): Promise<void> {
+  const { team } = plan;
+  if (existsSync(teamFolder(env, plan.root, team).journal)) refuseTaken(team);
+  for (const repo of plan.branch ? plan.repos : []) {
+    const git = userGit(path.resolve(plan.root, repo.name));
+    const branches = fields(await git(["for-each-ref", "--format=%(refname:lstrip=2)%00", "refs/heads/ropeteam"]));
+    const inTheWay = (branch: string): boolean =>
+      branch === "ropeteam" || `${branch}/`.toLowerCase().startsWith(`ropeteam/${team.toLowerCase()}/`);
+    const taken = branches.map((branch) => branch.trim()).find(inTheWay);
+    if (taken)
+      refuse(
+        `The branch ${taken} is in the way of ropeteam/${team}. Rename or delete it, or pick another name with --name.`,
+      );
+  }
+}
+
+function refuseTaken(team: string): never {
+  return refuse(
+    `There is already a team "${team}" in this project. Use it (ropeteam resume ${team}), delete it (ropeteam delete ${team}), or pick another name with --name.`,
+  );
+}
+
+/** Records the team. Nothing runs until it is conducted. */
+export async function createTeam(plan: Plan, env: Env): Promise<TeamFolder> {
+  previewTeam(plan);
+  await checkNameIsFree(plan, env);
+  const folder = teamFolder(env, plan.root, plan.team);
+  await mkdir(folder.dir, { recursive: true, mode: 0o700 });
+  const unlock = lockTeam(folder) ?? refuseTaken(plan.team);
+  try {
+    if (existsSync(folder.journal)) refuseTaken(plan.team);
+    const draft = `${folder.journal}.new`;
+    // An earlier start that died here has left nothing that anyone did work in.
+    const leftovers = [draft, `${draft}-wal`, ...plan.repos.map((_, index) => path.join(folder.dir, `repo-${index}`))];
+    await Promise.all(leftovers.map((each) => rm(each, { recursive: true, force: true })));
+    const starts = await firstCommits(plan, folder, env);
+    const at = realClock.now();
+    const { events } = step(initialState(plan, starts, at), { type: "formTeam" }, at);
+    Journal.create(draft, { plan, starts, at }, { at, events });
+    await rename(draft, folder.journal);
+    return folder;
+  } finally {
+    unlock();
+  }
+}
+
+async function firstCommits(plan: Plan, folder: TeamFolder, env: Env): Promise<Starts> {
+  const machine = await openMachine(plan, folder, env, new Seats());
+  try {
+    return Object.fromEntries(
+      await Promise.all(plan.repos.map(async ({ name }) => [name, await machine.site(name).start()])),
+    );
+  } finally {
+    await machine.close();
+  }
+}

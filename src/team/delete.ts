@@ -1,0 +1,54 @@
+import { rm } from "node:fs/promises";
+import path from "node:path";
+import { Refusal, refuse } from "../core/refusal.ts";
+import type { State } from "../core/state.ts";
+import { deleteTeamBranch, findTeamBranch } from "../workspace/checkout.ts";
+import { userGit } from "../workspace/git.ts";
+import type { TeamFolder } from "./folders.ts";
+import { lockTeam } from "./lock.ts";
+import { rootOf } from "./merge.ts";
+import { readState } from "./read.ts";
+
+/**
+ * Removes the team's record, workspaces and branch, and gives notes on what was kept or can be brought back. A branch
+ * that holds anything but the team's own commits stays.
+ */
+export async function deleteTeam(folder: TeamFolder, { keepBranch = false } = {}): Promise<string[]> {
+  const name = path.basename(folder.dir);
+  const unlock = lockTeam(folder) ?? refuse(`Team ${name} is running. Stop it first: ropeteam stop ${name}`);
+  try {
+    const state = readIfWhole(folder);
+    const damaged = "Its journal was damaged, so its branch, if any, is kept.";
+    const notes = !state ? [damaged] : state.plan.branch && !keepBranch ? await deleteBranches(state) : [];
+    // Without its journal the team is gone, even if removing the rest is cut short.
+    await rm(folder.journal);
+    await rm(folder.dir, { recursive: true, force: true, maxRetries: 3 });
+    return notes;
+  } finally {
+    unlock();
+  }
+}
+
+async function deleteBranches(state: State): Promise<string[]> {
+  const { team } = state.plan;
+  const notes: string[] = [];
+  for (const line of state.lines.values()) {
+    const root = rootOf(state, line);
+    const { commit } = await findTeamBranch(userGit(root), team);
+    if (commit === undefined) continue;
+    const ours = commit === line.published || commit === line.tip;
+    if (ours) await deleteTeamBranch(root, team);
+    if (!ours) notes.push(`ropeteam/${team} has commits that are not the team's, so it is kept.`);
+    else if (commit !== line.repo.base) notes.push(`To bring its branch back: git branch ropeteam/${team} ${commit}`);
+  }
+  return notes;
+}
+
+function readIfWhole(folder: TeamFolder): State | undefined {
+  try {
+    return readState(folder);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,61 @@
+import path from "node:path";
+import { refuse } from "../core/refusal.ts";
+import type { Line, State } from "../core/state.ts";
+import { checksOn, evidenceKey } from "../core/trials.ts";
+import { fastForward, findTeamBranch, inspectCheckout, mergeBase, resolveRevision } from "../workspace/checkout.ts";
+import { userGit } from "../workspace/git.ts";
+import type { Env, TeamFolder } from "./folders.ts";
+import { operate } from "./operate.ts";
+import { readState } from "./read.ts";
+import { verifyTeam } from "./verify.ts";
+
+export function rootOf({ plan }: State, line: Line): string {
+  return path.resolve(plan.root, line.repo.name);
+}
+
+/** Queues the base branches' newer commits for landing. False if there are none. The team must then be conducted. */
+export async function queueSync(folder: TeamFolder, from?: string): Promise<boolean> {
+  const state = readState(folder);
+  if (!state.plan.branch) refuse(`Team ${state.plan.team} only reports, so it has no branch.`);
+  let queued = false;
+  for (const line of state.lines.values()) {
+    const root = rootOf(state, line);
+    const commit = await resolveRevision(root, from ?? line.repo.baseBranch ?? "HEAD");
+    if ((await mergeBase(root, commit, line.published ?? line.repo.base)) === commit) continue;
+    const already = state.tasks.values().some(({ spec, status }) => spec.merge === commit && status !== "skipped");
+    if (!already) await operate(folder, "sync", { commit, repo: line.repo.name });
+    queued = true;
+  }
+  return queued;
+}
+
+/** Fast-forwards the user's branches to the team's, which must be synced. Gives the branches that moved. */
+export async function mergeTeam(folder: TeamFolder, env: Env): Promise<string[]> {
+  const state = readState(folder);
+  const lines = [...state.lines.values()];
+  const branches: string[] = [];
+  for (const line of lines) {
+    const root = rootOf(state, line);
+    const [{ branch }, { commit }] = await Promise.all([
+      inspectCheckout(root),
+      findTeamBranch(userGit(root), state.plan.team),
+    ]);
+    const { baseBranch = branch } = line.repo;
+    if (branch !== baseBranch)
+      refuse(
+        `The team started from ${baseBranch}, but ${root} is on ${branch ?? "a detached HEAD"}. Switch to ${baseBranch} first.`,
+      );
+    if (commit !== line.tip)
+      refuse(
+        `ropeteam/${state.plan.team} is not where the team left it, so the receipt does not cover it. See \`ropeteam verify\`.`,
+      );
+    branches.push(branch ?? "HEAD");
+  }
+  // The last task may have run only some of the checks, or none.
+  const checked = lines.every((line) => checksOn(line).every((check) => line.evidence.has(evidenceKey(line, check))));
+  if (!checked && (await verifyTeam(folder, env)).some(({ verdict }) => verdict === "failed")) {
+    refuse(`The checks fail on the team branch, so nothing was merged. See \`ropeteam verify ${state.plan.team}\`.`);
+  }
+  for (const line of lines) await fastForward(rootOf(state, line), line.tip);
+  return branches;
+}

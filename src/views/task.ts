@@ -1,0 +1,170 @@
+import { findMember, getTask, lineOf, playerOf, writesOf } from "../core/lookup.ts";
+import { USER } from "../core/member.ts";
+import type { ReviewSpec, TaskSpec } from "../core/plan.ts";
+import { describeCost, type Spend } from "../core/spend.ts";
+import type { State } from "../core/state.ts";
+import {
+  type Feedback,
+  type Finding,
+  isFinished,
+  isGroup,
+  isHeld,
+  type Task,
+  type TaskStatus,
+  type Waiver,
+} from "../core/task.ts";
+import type { Evidence } from "../core/trials.ts";
+
+export interface TaskView {
+  id: string;
+  /** Null for a question, a group, or a step of the runtime's own. */
+  role: string | null;
+  status: TaskStatus;
+  /** Its declared dependencies, finished or not. */
+  blockedBy: string[];
+  do: string;
+  /** What it is doing or waiting for, or how it ended, in a few words. */
+  note: string;
+  parent?: string;
+  member?: string;
+  agent?: string;
+  model?: string;
+  owns?: string[];
+  /** What it must pass, and what makes it run, in words. */
+  gates: string[];
+  /** The tasks that a group will add. Only until it starts. */
+  steps?: string[];
+  summary?: string;
+  result?: Record<string, unknown>;
+  /** The commit that landed it, if it changed anything. */
+  commit?: string;
+  /** The two commits between which its latest work shows. */
+  diff?: { repo: string; from: string; to: string };
+  files: string[];
+  /** Changes that its role may not land. They are kept under a ref. */
+  dropped: string[];
+  /** The checks on the tree that landed, or else on its latest attempt. */
+  checks: Evidence[];
+  /** It landed code that no check was run on. */
+  unchecked: boolean;
+  /** Runs that had to fail, and did: red tests, and a regression test on the code before its fix. */
+  proofs: ("red" | "regression")[];
+  reviews: { role: string; member?: string; approved: boolean; summary: string }[];
+  findings: Finding[];
+  /** Who accepted what. */
+  waivers: Partial<Record<Waiver, string>>;
+  /** Every time that it was sent back. For a failed task, the last is its diagnosis. */
+  setbacks: Feedback[];
+  notes: Task["notes"];
+  attempts: number;
+  startedAt?: number;
+  finishedAt?: number;
+  spend: Spend;
+  cost: string;
+}
+
+export function taskView(state: State, task: Task): TaskView {
+  const { spec, attempt, landed } = task;
+  const member = findMember(state, task.member ?? "");
+  const role = spec.role === undefined ? undefined : state.roles.get(spec.role);
+  const player = member ? playerOf(state, member) : role && { ...role.player, ...state.plan.pinned };
+  const snapshot = attempt?.snapshot;
+  const changed = Boolean(snapshot?.changes.length || spec.merge || spec.records?.length || task.carries.length);
+  const failed = (name: "checks" | "regression"): boolean => attempt?.trials[name]?.at(-1)?.verdict === "failed";
+  return {
+    id: task.id,
+    role: spec.role ?? null,
+    status: task.status,
+    blockedBy: spec.after,
+    do: spec.do,
+    note: noteOn(state, task),
+    parent: task.parent,
+    member: task.member,
+    agent: player?.agent,
+    model: member?.model ?? player?.model,
+    owns: spec.owns,
+    gates: gatesOf(state, task),
+    steps: task.round === 0 ? spec.tasks?.flatMap(stepsOf) : undefined,
+    summary: task.report?.summary,
+    result: task.result,
+    commit: changed ? landed?.commit : undefined,
+    diff: snapshot && task.placement && { repo: task.placement.repo, from: task.placement.head, to: snapshot.commit },
+    files: snapshot?.changes.map(({ path }) => path) ?? [],
+    dropped: snapshot?.dropped ?? [],
+    checks: landed?.checks ?? attempt?.trials.checks ?? [],
+    unchecked: landed?.checks.length === 0 && writesOf(state, task) === "code",
+    proofs: [
+      ...(spec.red && failed("checks") ? ["red" as const] : []),
+      ...(failed("regression") ? ["regression" as const] : []),
+    ],
+    reviews: Object.entries(attempt?.reviews ?? {}).flatMap(([role, review]) =>
+      review === "requested" ? [] : { role, member: task.reviewers[role], ...review },
+    ),
+    findings: task.findings,
+    waivers: attempt?.accepted ?? {},
+    setbacks: task.setbacks,
+    notes: task.notes,
+    attempts: task.attempts,
+    startedAt: task.startedAt,
+    finishedAt: task.finishedAt,
+    spend: task.spend,
+    cost: describeCost(task.spend),
+  };
+}
+
+function noteOn(state: State, task: Task): string {
+  const { spec, status, stage, outcome } = task;
+  if (status === "failed" || status === "skipped") return outcome ?? status;
+  if (status === "completed") {
+    if (spec.done) return "done before the team began";
+    return isHeld(spec) && !task.landed ? "held, to land with its dependant" : (outcome?.split("\n")[0] ?? "");
+  }
+  const question = state.questions.values().find((each) => each.task === task.id);
+  if (question) return `waiting for ${question.to === USER ? "you" : question.to} (${question.id})`;
+  if (task.unfinishedDependencies > 0) {
+    const waits = spec.after.map((id) => getTask(state, id)).filter((each) => !isFinished(each));
+    const failed = waits.find((each) => each.status === "failed");
+    return failed
+      ? `will not start: ${failed.id} failed`
+      : `after ${waits
+          .slice(0, 5)
+          .map(({ id }) => id)
+          .join(", ")}`;
+  }
+  const reviewing = Object.entries(task.attempt?.reviews ?? {}).filter(([, review]) => review === "requested");
+  if (stage === "gates" && reviewing.length > 0) return `in review by ${reviewing.map(([role]) => role).join(", ")}`;
+  if (task.unfinishedChildren > 0)
+    return `${task.children.length - task.unfinishedChildren} of ${task.children.length} tasks finished`;
+  if (stage === "working") return task.feedback ? `fixing: ${task.feedback.title}` : "working";
+  if (stage === "preparing") return "waiting for a free member";
+  return stage === undefined ? "" : stage === "landing" ? "checking and landing" : "in its gates";
+}
+
+function reviewName({ role, if: signals }: ReviewSpec): string {
+  return signals ? `${role} if ${signals.join(" or ")}` : role;
+}
+
+function conditionOf({ when }: TaskSpec): string[] {
+  return Object.entries(when ?? {}).map(([field, values]) => `only if ${field} is ${values.join(" or ")}`);
+}
+
+function gatesOf(state: State, task: Task): string[] {
+  const { spec } = task;
+  if (isGroup(spec)) return conditionOf(spec);
+  const code = writesOf(state, task) === "code";
+  const checks = (spec.checks ?? (code ? lineOf(state, task).repo.checks : [])).map(({ name }) => name);
+  return [
+    ...conditionOf(spec),
+    ...(spec.planFirst ? ["plan approval"] : []),
+    ...(spec.red ? ["new tests must fail"] : checks.length === 0 && code ? ["unchecked"] : checks),
+    ...(spec.review ?? []).map(reviewName),
+    ...(spec.ask ? ["your answer"] : []),
+  ];
+}
+
+function stepsOf(spec: TaskSpec): string[] {
+  if (spec.tasks) return spec.tasks.flatMap(stepsOf);
+  if (spec.role === undefined) return spec.ask ? ["you"] : [];
+  const reviews = (spec.review ?? []).filter((review) => !review.if).map(reviewName);
+  return [`${[spec.role, ...reviews].join(" + ")}${spec.each ? " per unit" : spec.when ? "?" : ""}`];
+}
