@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 
@@ -53,7 +54,9 @@ export function readLine(raw: string, number: number): Line {
 /** The lines from a message's first field on. The prose above it is dropped. */
 export function messageLines(text: string, title: string, fields: string[]): Line[] {
   if (text.length > MAXIMUM.fileBytes) refuse(`The ${title} is over ${MAXIMUM.fileBytes} bytes. Shorten it.`);
-  const lines = text.split(/\r\n?|\n/).map((raw, index) => readLine(raw, index + 1));
+  const lines = stripVTControlCharacters(text)
+    .split(/\r\n?|\n/)
+    .map((raw, index) => readLine(raw, index + 1));
   const heading = new RegExp(`^[^a-z]{0,20}${title.replace(" ", "[ _-]")}`, "i");
   const top = lines.findIndex((line) => heading.test(line.text));
   if (top < 0) refuse(`There is no ${title} here. Start it with the line "${title}".`);

@@ -3,10 +3,10 @@ import path from "node:path";
 import type { Plan } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { isInside, readText } from "../formats/files.ts";
+import { LEARNINGS_FILE } from "../formats/notes/learnings.ts";
 import { readCommitted } from "../workspace/checkout.ts";
 import type { Setting } from "./draft.ts";
 
-const LEARNINGS = ".agentic/learnings.md";
 /** Every brief pays for these. */
 const LEARNINGS_CHARACTERS = 12_000;
 
@@ -20,15 +20,15 @@ export async function background({ request, checkout, config }: Setting): Promis
     file &&
     (readText(path.resolve(request.cwd, file))?.trim() ||
       refuse(`${flag}: ${file} is missing or empty. Check the path.`));
-  const learnings = checkout.files.includes(LEARNINGS)
-    ? await readCommitted(checkout.root, checkout.head, LEARNINGS)
+  const learnings = checkout.files.includes(LEARNINGS_FILE)
+    ? await readCommitted(checkout.root, checkout.head, LEARNINGS_FILE)
     : undefined;
   const paths = request.paths?.map((each) => `- ${fromRoot(each, request.cwd, checkout.root)}`).join("\n");
   return Object.entries({
     [`The approved spec (${request.spec})`]: given("--spec", request.spec),
     [`The approved plan (${request.plan})`]: given("--plan", request.plan),
     "Look only at these paths, in full, whether or not they changed": paths,
-    [`Learnings from earlier work (${LEARNINGS})`]: learnings && newest(learnings.trim()),
+    [`Learnings from earlier work (${LEARNINGS_FILE})`]: learnings && newest(learnings.trim()),
     "Module manifests": config.moduleManifests ? MANIFESTS : undefined,
   }).flatMap(([title, text]) => (text ? { title, text } : []));
 }

@@ -69,6 +69,11 @@ test("a criterion is ticked with the last task that links it", async () => {
   await expect(tick(tasks, "T-3")).rejects.toThrow(/no longer in i\/tasks.md/);
 });
 
+test("a file that lost bytes in decoding is never rewritten", async () => {
+  expect(Object.keys(await tick("- [ ] T-1: A | **AC**: AC-1", "T-1", "- [ ] AC-1: \uFFFD"))).toEqual(["i/tasks.md"]);
+  expect(await tick("- [ ] T-1: \uFFFD", "T-1")).toEqual({});
+});
+
 test("fences, comments and summaries are no tasks, however long", () => {
   const example = "### T-9: Example\n".repeat(450);
   const text = `- [ ] T-1: A\n\n### T-1: A\n\`\`\`\n${example}\`\`\`\n<!--\n${example}-->\n### T-2: B\n#### TC-1: A test case`;

@@ -19,7 +19,7 @@ const LINK = new RegExp(
   `${ID}(?:\\s?(?:\\.{2,3}|…|–|through|thru|to)\\s?(?:AC-\\1)?(\\d{1,6})\\b|((?:(?:/|, ?)-?\\d{2}\\b(?![%-]))+))?`,
   "gi",
 );
-const DEFINITION = new RegExp(`^\\s*(?:#{1,6}|[-*+]|\\d+[.)])?\\s*(?:\\[.{0,2}\\]\\s*)?[*_\`[]{0,3}(${ID})`, "i");
+const DEFINITION = new RegExp(`^\\s*(?:(?:#{1,6}|[-*+]|\\d+[.)])\\s*)?(?:\\[.{0,2}\\]\\s*)?[*_\`[]{0,3}(${ID})`, "i");
 const LINKING = /^(?:(?:satisfies|linked|covers)(?: acs?)?|acs?|ac-ids?|acceptance(?: criteria)?|references|refs)$/;
 const LONGEST_RANGE = 100;
 

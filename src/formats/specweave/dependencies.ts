@@ -14,10 +14,22 @@ const REFERENCE = new RegExp(
   "g",
 );
 
+/** A range names many tasks in a few bytes. */
+const MOST_EDGES = 200_000;
+
 /** The tasks in file order, except that each comes after those that it names. */
 export function orderTasks(file: string, tasks: ListedTask[]): Step[] {
   const places = new Map(tasks.map((task, place) => [taskKey(task.id), place]));
-  const steps = tasks.map((task) => readStep(file, task, tasks, places));
+  let edges = 0;
+  const steps = tasks.map((task) => {
+    const step = readStep(file, task, tasks, places);
+    edges += step.needs.length;
+    if (edges > MOST_EDGES)
+      refuse(
+        `${file}:${task.line}: There are over ${MOST_EDGES} dependencies. Write "All previous tasks" for a long range.`,
+      );
+    return step;
+  });
   const ordered = new Map<ListedTask, Step>();
   const missing = new Map(steps.map((step) => [step, step.needs.length]));
   const dependants = Map.groupBy(
@@ -48,7 +60,7 @@ function readStep(file: string, task: ListedTask, tasks: ListedTask[], places: M
   // Remarks name tasks too: "T-002 (can overlap T-003)".
   const text = written
     .replace(/\([^()]*\)/g, "")
-    .replace(/\b(?:parallel|blocks|unblocks|independent|not)\b.*/gi, "")
+    .replace(/\b(?:parallel|before|blocks|unblocks|independent|not)\b.*/gi, "")
     .replace(/\bt(?=-?\d)/g, "T");
   const needs = new Set<ListedTask>();
   const open = task.status === "open";

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { refuse } from "../../core/refusal.ts";
@@ -6,6 +5,7 @@ import { readText } from "../files.ts";
 import { dig, isTestFirst, readJson, textOf } from "./config.ts";
 import { readSpec, type Spec } from "./criteria.ts";
 import { type ListedTask, readTaskList } from "./task-list.ts";
+import { canRewrite } from "./tick.ts";
 import { foldersIn } from "./umbrella.ts";
 
 export const INCREMENTS = ".specweave/increments";
@@ -16,7 +16,7 @@ export interface Increment {
   /** The absolute path of its `tasks.md`. */
   file: string;
   title: string;
-  /** Its files by name, with every byte as it is on disk. */
+  /** Its files by name, with the BOM and line ends that they have on disk. */
   files: Record<string, string>;
   tasks: ListedTask[];
   spec: Spec;
@@ -65,9 +65,7 @@ export function loadIncrement(root: string, name: string): Increment {
   const files: Record<string, string> = {};
   for (const each of ["spec.md", "plan.md", "tasks.md", "metadata.json"]) {
     const file = path.join(folder, each);
-    if (readText(file) === undefined) continue;
-    const bytes = readFileSync(file);
-    files[each] = isUtf8(bytes) ? bytes.toString() : refuse(`${file} is not UTF-8 text. Save it as UTF-8.`);
+    if (readText(file) !== undefined) files[each] = readFileSync(file, "utf8");
   }
   const file = path.join(folder, "tasks.md");
   const { tasks, warnings } = readTaskList(
@@ -86,6 +84,11 @@ export function loadIncrement(root: string, name: string): Increment {
   const status = textOf(dig(metadata, "status")) ?? "";
   if (open.length > 0 && /^(?:complete|closed|abandoned|paused)/i.test(status)) {
     warnings.push(`${name} is marked ${status}, but ${open.length} of its tasks are not ticked, and will run.`);
+  }
+  for (const each of ["tasks.md", "spec.md"].filter((each) => !canRewrite(files[each] ?? ""))) {
+    warnings.push(
+      `${path.join(folder, each)} has characters that are not UTF-8, so it will not be ticked. Correct them.`,
+    );
   }
   const shelved = tasks.filter((task) => task.status === "shelved").map(({ id }) => id);
   if (shelved.length > 0)

@@ -56,7 +56,9 @@ function markBlocks(rows: Row[]): void {
       const cutShort = last && to < rows.length && (block.type === "code" || block.type === "html");
       const opensAnother = block.type === "code" && OPENER.test(block.value);
       // A fence inside a fence ends the outer one early, and what should have ended it then swallows the next tasks.
-      const stray = nested && block.type === "code" && !block.lang && (opensAnother || last) && TASK.test(block.value);
+      // So does the end of a list item's fence whose code was not indented.
+      const suspect = nested || /^\s/.test(part[line - 1]?.text ?? "");
+      const stray = suspect && block.type === "code" && !block.lang && (opensAnother || last) && TASK.test(block.value);
       if (cutShort || stray) {
         taken = cutShort ? line - 1 : line;
         break;

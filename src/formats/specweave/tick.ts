@@ -22,9 +22,14 @@ export async function tickIncrement(
   const { criteria } = readSpec(specFile, specText);
   const met = task.criteria.flatMap((id) => (awaited.has(id) ? [] : (criteria.get(id)?.tick ?? [])));
   return {
-    ...(task.status !== "done" && { [tasksFile]: apply(tasksText ?? "", task.tick) }),
-    ...(met.length > 0 && { [specFile]: apply(specText, met) }),
+    ...(task.status !== "done" && canRewrite(tasksText ?? "") && { [tasksFile]: apply(tasksText ?? "", task.tick) }),
+    ...(met.length > 0 && canRewrite(specText) && { [specFile]: apply(specText, met) }),
   };
+}
+
+/** Bytes that were not UTF-8 are lost in the text, and writing it back would change them. */
+export function canRewrite(text: string): boolean {
+  return !text.includes("\uFFFD");
 }
 
 export function apply(text: string, edits: Edit[]): string {
