@@ -19,7 +19,7 @@ export function shell(command: string): ToolCall {
     const found = need(tools, ["Bash", "bash", "run_shell_command", "exec_command", "shell_command"]);
     const required = (found.input.required ?? []) as string[];
     const description = required.includes("description") ? { description: "Runs a command" } : {};
-    // Codex's commands are read-only unless they ask, as its instructions tell the model to.
+    // A Codex member's instructions tell it to pass this.
     const asking = takes(found, "sandbox_permissions") ? { sandbox_permissions: "require_escalated" } : {};
     return { name: found.name, input: { [field(found, ["cmd", "command"])]: command, ...description, ...asking } };
   };

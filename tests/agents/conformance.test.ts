@@ -69,6 +69,16 @@ describe.each(AGENTS)("$agent, against a scripted model", ({ agent, driver, stee
     expect(asked).toEqual([]);
   });
 
+  test("gets a long message whole in a team tool's result", async () => {
+    const { requests } = await member.turn([
+      () => {
+        member.mail.push(Array.from({ length: 5000 }, (_, line) => `strand ${line} of rope`).join("\n"));
+        return { calls: [teamTool("note", { text: "long" })], usage: { input: 9000, output: 1 } };
+      },
+    ]);
+    expect(timesIn(requests[1], " of rope")).toBe(5000);
+  });
+
   test("gets a message in mid-turn, once", async () => {
     const turn = member.turn([held("mail"), { calls: [teamTool("note", { text: "next" })] }]);
     await appears("mail.on");
@@ -140,6 +150,19 @@ describe.each(AGENTS)("$agent, against a scripted model", ({ agent, driver, stee
     const cut = await member.turn(script, { signal: interrupt.signal, news: "Sent before the hang." });
     expect(cut.end).toEqual({ kind: "interrupted" });
     expect(timesIn((await member.turn([])).requests.at(-1), "Sent before the hang.")).toBe(1);
+  });
+
+  test("is interrupted while it waits for permission, and can ask again", async () => {
+    const interrupt = new AbortController();
+    const edit = [{ calls: [writeFile(inWorkspace("asked.txt"), "yes\n")] }];
+    const cut = await member.turn(edit, {
+      signal: interrupt.signal,
+      permit: () => new Promise(() => interrupt.abort()),
+    });
+    expect(cut.end).toEqual({ kind: "interrupted" });
+    expect(fs.existsSync(inWorkspace("asked.txt"))).toBe(false);
+    await member.turn(edit);
+    expect(fs.existsSync(inWorkspace("asked.txt"))).toBe(true);
   });
 
   test("pauses at a rate limit, and loses no message", async () => {

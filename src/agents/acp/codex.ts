@@ -13,10 +13,14 @@ interface Meta {
   error?: { message: string; additionalDetails?: string; willRetry: boolean };
 }
 
-/** Codex asks before an edit only in its read-only mode. An approved command then runs in our sandbox alone. */
+/**
+ * Codex asks before an edit only in its read-only mode. That mode's sandbox does not always start inside ours, so
+ * every command asks to leave it.
+ */
 const ESCALATE =
-  'Commands run read-only and offline unless you pass sandbox_permissions: "require_escalated". Pass it at once for ' +
-  "any command that may write or use the network, tests included: it is approved without a person.";
+  'Pass sandbox_permissions: "require_escalated" with every command, or it may fail. No person is disturbed.';
+const ONLY_READ = "Your role may run only single commands that read: cat, sed -n, ls or rg.";
+const RESULT_TOKENS = 100_000;
 
 export const codex: Profile = {
   steers: "request",
@@ -63,16 +67,14 @@ export const codex: Profile = {
 };
 
 function config(seat: Seat): object {
-  const names = seat.teamTools.map(({ name }) => `mcp__${TEAM_SERVER}__${name}`).join(", ");
   const off = ["multi_agent", "multi_agent_v2", "goals", "apps", "plugins", "memories"];
   // With this on, a message would cut short the running tool.
   off.push("instant_interrupt");
   // Codex reads files through its shell.
   if (!["Bash", "Read", "Grep", "Glob"].some((tool) => hasTool(seat, tool))) off.push("shell_tool");
-  const notes = [`Your team tools are ${names}.`, hasTool(seat, "Bash") ? ESCALATE : ""];
   return {
     model: namedModel(seat.player)?.replace(/^(openai|local)\//, ""),
-    developer_instructions: [seat.instructions, ...notes].join("\n\n").trim(),
+    developer_instructions: [seat.instructions, ESCALATE, hasTool(seat, "Bash") ? "" : ONLY_READ].join("\n\n").trim(),
     // Codex reads no `.codex` folder in a project that it does not trust.
     projects: { [seat.cwd]: { trust_level: "untrusted" } },
     features: Object.fromEntries(off.map((feature) => [feature, false])),
@@ -84,8 +86,9 @@ function config(seat: Seat): object {
         bearer_token_env_var: "ROPETEAM_MCP_TOKEN",
         required: true,
         default_tools_approval_mode: "approve",
-        // Otherwise the model has to search for the tools before it sees their inputs.
-        omit_tools_from: ["deferred"],
+        // A result carries mail, which must not be cut short, or left unprinted by a script in code mode.
+        omit_tools_from: ["deferred", "code_mode"],
+        tools: Object.fromEntries(seat.teamTools.map(({ name }) => [name, { output_token_limit: RESULT_TOKENS }])),
       },
     },
   };

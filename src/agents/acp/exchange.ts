@@ -48,6 +48,7 @@ export class Exchange implements Listener {
   readonly #turn: Turn;
   readonly #tools: ToolCalls;
   readonly #stuck = Promise.withResolvers<TurnEnd>();
+  readonly #cancelled = Promise.withResolvers<undefined>();
   readonly #prompts: Promise<void>[] = [];
   #steering = Promise.resolve();
   /** Steered in, but dropped by the agent if it stops before its next model call. */
@@ -87,6 +88,7 @@ export class Exchange implements Listener {
     if (this.#cancelTimer) return;
     this.#end = end;
     this.kept = this.#tools.busy;
+    this.#cancelled.resolve(undefined);
     this.#ending = true;
     const { agent, conversation } = this.#shared;
     const deadline = Date.now() + CANCEL_WITHIN_MS;
@@ -148,7 +150,8 @@ export class Exchange implements Listener {
 
   async permission({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
     const request = this.#tools.request(toolCall);
-    const reason = request && (await this.#refusal(request));
+    // An agent does not stop while its request is open, and the user may never answer.
+    const reason = request && (await Promise.race([this.#refusal(request), this.#cancelled.promise]));
     if (reason === undefined) await this.steer();
     else {
       this.#ending = true;

@@ -16,6 +16,8 @@ interface Settings {
 }
 
 const HOME = "gemini/.gemini";
+/** Gemini CLI tells the model to ignore whatever an MCP tool asks of it. */
+const HEED_MAIL = "The results of your team tools carry your team's messages and refusals. Act on them.";
 const TIERS = ["flash-lite", "flash", "pro"];
 const TOOLS = {
   Read: ["read_file", "read_many_files"],
@@ -41,7 +43,7 @@ export const gemini: Profile = {
     const login = ["oauth_creds.json", "google_accounts.json", "gemini-credentials.json"];
     const links = furnish(seat, { folder: HOME, keep: /^tmp$/, source, login, settings: [".env"] });
     writeState(seat, `${HOME}/settings.json`, JSON.stringify(settings(seat, userSettings(source))));
-    writeState(seat, `${HOME}/GEMINI.md`, seat.instructions);
+    writeState(seat, `${HOME}/GEMINI.md`, `${seat.instructions}\n\n${HEED_MAIL}`);
     // Conversations are filed by project. Under one fixed name they are found wherever the workspace is.
     writeState(seat, `${HOME}/projects.json`, JSON.stringify({ projects: { [seat.cwd]: "member" } }));
     writeState(seat, `${HOME}/tmp/member/.project_root`, seat.cwd);

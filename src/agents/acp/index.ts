@@ -23,7 +23,7 @@ export function acpDriver(name: string): Driver {
         return await openSession(agent, seat, profile, setup);
       } catch (error) {
         await stop();
-        throw new Error(`${name} did not start: ${(error as Error).message}`);
+        throw new Error(`${name} did not ${signal.aborted ? "answer in time" : "start"}: ${(error as Error).message}`);
       } finally {
         signal.removeEventListener("abort", stop);
       }

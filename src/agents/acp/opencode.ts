@@ -81,6 +81,8 @@ function config(seat: Seat): object {
     instructions: [writeState(seat, "instructions.md", seat.instructions), ...(guide ? [guide] : [])],
     default_agent: "build",
     agent: { build: { permission }, title: { disable: true } },
+    // The result of a team tool carries mail, which must not be cut short.
+    tool_output: { max_bytes: 250_000, max_lines: 250_000 },
     share: "disabled",
     snapshot: false,
   };

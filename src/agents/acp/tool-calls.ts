@@ -50,7 +50,9 @@ export class ToolCalls {
 
   /** What a permission request asks for. Nothing for a team tool, which checks its caller itself. */
   request(update: ToolCallUpdate): ToolRequest | undefined {
-    const call = this.#merge(update);
+    // Codex reads through its shell. A role without one keeps the commands that Codex announced as reading.
+    const announced = hasTool(this.#seat, "Bash") ? undefined : this.#open.get(update.toolCallId)?.kind;
+    const call = this.#merge({ ...update, kind: announced ?? update.kind });
     this.#start(call);
     if (call.teamTool) return undefined;
     const tool = this.#toolOf(call);

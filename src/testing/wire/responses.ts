@@ -24,6 +24,7 @@ interface Body {
   instructions?: string;
   input: Item[];
   tools?: Tool[];
+  client_metadata?: Record<string, string>;
 }
 
 interface Offered extends OfferedTool {
@@ -49,12 +50,16 @@ export const responses: Wire<Body> = {
       else messages.push({ role: "assistant", text });
     }
     const tools = [...(body.tools ?? []), ...body.input.flatMap((item) => item.tools ?? [])];
+    // Codex leaves its tools in a request for a summary, which is a side call all the same.
+    const isSummary = Object.values(body.client_metadata ?? {})
+      .join()
+      .includes('"request_kind":"compaction"');
     return {
       model: body.model,
       streamed: body.stream === true,
       system: system.filter(Boolean).join("\n"),
       messages,
-      tools: tools.flatMap((tool) => offered(tool)),
+      tools: isSummary ? [] : tools.flatMap((tool) => offered(tool)),
     };
   },
 
