@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../driver.ts";
+import { finishingTime } from "../own-tools.ts";
 import type { Connection } from "./connection.ts";
 import { openConversation, saveConversation } from "./conversation.ts";
 import { Exchange, type Shared } from "./exchange.ts";
@@ -69,7 +70,9 @@ export async function openSession(agent: Connection, seat: Seat, profile: Profil
       const deadline = Date.now() + graceMs;
       closing = true;
       exchange?.finish();
+      const patience = setTimeout(() => exchange?.cancel({ kind: "interrupted" }), finishingTime(graceMs));
       await Promise.race([running, sleep(graceMs, undefined, { ref: false })]);
+      clearTimeout(patience);
       const unfinished = exchange !== undefined;
       return (await agent.stop(Math.max(0, deadline - Date.now()))) || unfinished;
     },
