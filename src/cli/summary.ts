@@ -59,6 +59,8 @@ export function receiptText(view: TeamView, paint: Paint): string {
         ]),
       ),
     ),
+    indent(table(paint, view.workers.map(workerRow))),
+    view.hindrance && paint("attention", view.hindrance),
     ...view.rateLimits.map(({ agent, until }) =>
       paint("attention", `${agent} is rate-limited until ${new Date(until).toLocaleString()}.`),
     ),
@@ -70,6 +72,17 @@ export function receiptText(view: TeamView, paint: Paint): string {
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function workerRow(worker: TeamView["workers"][number]): (string | [Tone, string])[] {
+  const { name, status, busy, slots, agents, lastSeen } = worker;
+  return [
+    `worker ${name}`,
+    [status === "lost" ? "bad" : "plain", status],
+    `${busy} of ${slots} slots busy`,
+    ["dim", agents.join(", ")],
+    ["dim", `seen ${new Date(lastSeen).toLocaleTimeString()}`],
+  ];
 }
 
 /** A team without a branch has nothing to show but what its members said. */

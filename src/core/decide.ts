@@ -18,6 +18,7 @@ import { teamStatus } from "./status.ts";
 import { noteSilence } from "./supervision.ts";
 import type { Report } from "./task.ts";
 import { cutTurnShort, interruptTurn } from "./turns.ts";
+import { type ClusterNews, noteCluster } from "./workers.ts";
 
 /** The user, or a member in one particular turn. */
 export type Caller = { name: typeof USER; turn?: undefined } | { name: string; turn: string };
@@ -51,6 +52,7 @@ export type Command =
   | { type: "finishJob"; job: string; outcome: Outcome }
   | { type: "failJob"; job: string; error: string }
   | { type: "recordUsage"; member: string; usage: Usage }
+  | ({ type: "noteCluster" } & ClusterNews)
   | { type: "noteSilence"; member: string; times: number; progress: string };
 
 export type Reply = string | Message[] | undefined;
@@ -87,6 +89,9 @@ export function* decide(state: State, command: Command): Rule<Reply> {
       if (member.turn && !member.turn.report) yield* pauseAtLimit(state, member.role, ["usd", "tokens"]);
       break;
     }
+    case "noteCluster":
+      yield* noteCluster(state, command);
+      break;
     case "noteSilence":
       yield* noteSilence(state, getMember(state, command.member), command.times, command.progress);
       break;

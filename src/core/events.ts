@@ -7,6 +7,7 @@ import type { Usage } from "./spend.ts";
 import type { Batch, Line, TeamStatus } from "./state.ts";
 import type { Feedback, Finding, Report, Stage, Waiver } from "./task.ts";
 import type { Evidence, TrialOwner } from "./trials.ts";
+import type { Worker } from "./workers.ts";
 
 /** What the journal stores. Changing the shape of an event needs a new journal format and a migration. */
 export type Event = TaskEvent | MemberEvent | LineEvent | TeamEvent;
@@ -86,6 +87,8 @@ export type TeamEvent =
   | { type: "QuestionClosed"; question: string; decision?: Decision }
   | { type: "LimitsRaised"; role: string; budget: Partial<Budget> }
   | { type: "DelegateModeSet"; delegate: boolean }
+  | { type: "WorkerSeen"; worker: Worker; changed: boolean }
+  | { type: "ClusterHindered"; hindrance?: string }
   | { type: "RateLimited"; agent: string; until: number; error: string }
   | { type: "WaitEnded"; agent: string };
 

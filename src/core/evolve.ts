@@ -6,6 +6,7 @@ import type { Job } from "./jobs.ts";
 import { getLine, getTask } from "./lookup.ts";
 import { USER } from "./member.ts";
 import type { State } from "./state.ts";
+import { withoutConductor } from "./workers.ts";
 
 export function replay(state: State, { at, events }: Step): void {
   moveClock(state, at);
@@ -34,6 +35,14 @@ function evolveTeam(state: State, event: Event): void {
       return;
     case "TeamRested":
       state.rest = event.status;
+      state.hindrance = undefined;
+      for (const [name, worker] of state.workers) state.workers.set(name, withoutConductor(worker));
+      return;
+    case "WorkerSeen":
+      state.workers.set(event.worker.name, event.worker);
+      return;
+    case "ClusterHindered":
+      state.hindrance = event.hindrance;
       return;
     case "RoleDrafted":
       state.roles.set(event.role.name, event.role);

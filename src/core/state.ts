@@ -6,6 +6,7 @@ import type { Decision, Question } from "./questions.ts";
 import { noSpend, type Spend } from "./spend.ts";
 import type { Task } from "./task.ts";
 import type { Evidence } from "./trials.ts";
+import type { Worker } from "./workers.ts";
 
 export type TeamStatus = "planned" | "running" | "waiting" | "stopped" | "failed" | "complete";
 
@@ -42,6 +43,10 @@ export interface State {
   raised: Map<string, Partial<Budget>>;
   /** When each rate-limited agent may go on. */
   waits: Map<string, number>;
+  /** Every worker that has served the team, by name. */
+  workers: Map<string, Worker>;
+  /** Why work is waiting for a worker. */
+  hindrance?: string;
 
   // Indexes, so that a step costs what it changes and not what the team has ever done.
   unfinished: number;
@@ -121,6 +126,7 @@ export function initialState(plan: Plan, starts: Starts, now: number): State {
     spendByRole: new Map(),
     raised: new Map(),
     waits: new Map(),
+    workers: new Map(),
     unfinished: 0,
     lanes: new Map(),
     wakeful: new Set(),

@@ -9,6 +9,12 @@ export interface Progress {
   text: string;
 }
 
+const WORKER_NEWS = {
+  draining: "finishes its work, and takes no more",
+  left: "has left",
+  lost: "is lost; its work goes on from the last snapshot",
+};
+
 const firstLine = (text: string): string => {
   const line = text.trim().split("\n", 1)[0] ?? "";
   return line.length > 160 ? `${line.slice(0, 160)}…` : line;
@@ -89,6 +95,13 @@ export function progressOf(event: Event, state: State): Progress | undefined {
         event.decision &&
         say("plain", event.question, `answered by ${event.decision.by}: ${firstLine(event.decision.answer)}`)
       );
+    case "WorkerSeen": {
+      const { name, status, slots, agents } = event.worker;
+      const text = status === "up" ? `joins as a worker (slots: ${slots}; ${agents.join(", ")})` : WORKER_NEWS[status];
+      return event.changed ? say(status === "lost" ? "attention" : "plain", name, text) : undefined;
+    }
+    case "ClusterHindered":
+      return event.hindrance === undefined ? undefined : say("attention", "cluster", event.hindrance);
     case "RateLimited":
       return say(
         "attention",

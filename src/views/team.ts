@@ -9,6 +9,7 @@ import type { Line, State, TeamStatus } from "../core/state.ts";
 import { teamStatus } from "../core/status.ts";
 import { finalVotes, type Tally, tally } from "../core/tally.ts";
 import type { Finding } from "../core/task.ts";
+import { type Worker, withoutConductor } from "../core/workers.ts";
 import { type MemberView, memberViews } from "./members.ts";
 import { type TaskView, taskView } from "./task.ts";
 
@@ -35,6 +36,10 @@ export interface TeamView {
   debate?: Tally;
   /** Agents that a provider has asked to wait. */
   rateLimits: { agent: string; until: number }[];
+  /** Empty unless the team runs on a cluster. */
+  workers: Worker[];
+  /** Why work is waiting for a worker, with the remedy. */
+  hindrance?: string;
   spend: Spend;
   cost: string;
   limits: Budget;
@@ -82,6 +87,8 @@ export function viewOf(state: State, conducted: boolean): TeamView {
     findings: mergedFindings(state).map((finding) => ({ ...finding, blocking: blocks(state, finding) })),
     debate: debate && tally(finalVotes(state, debate)),
     rateLimits: [...state.waits].map(([agent, until]) => ({ agent, until })),
+    workers: [...state.workers.values()].map((worker) => (abandoned ? withoutConductor(worker) : worker)),
+    hindrance: abandoned ? undefined : state.hindrance,
     spend: state.spend,
     cost: describeCost(state.spend),
     limits: budgetOf(state, ""),

@@ -81,6 +81,7 @@ export async function openSite(options: SiteOptions): Promise<Site> {
   }
 
   return {
+    store,
     start,
     place: (member, placement, signal) => members.place(member, placement, signal),
     warm: (commit, count) => members.warm(commit, count),

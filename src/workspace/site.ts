@@ -1,4 +1,5 @@
 import type { CommandResult, Overlay, Placement, Snapshot } from "../core/change.ts";
+import type { Store } from "./store.ts";
 
 /** A member's working copy. */
 export interface Workspace {
@@ -54,6 +55,8 @@ export type Built = { commit: string; tree: string } | { conflicts: string[] };
 
 /** All that a team does with one repository. It never changes the user's checkout, apart from `publish`. */
 export interface Site {
+  /** For carrying commits between machines. */
+  store: Store;
   /** Gives the team's first commit: the base, with the user's uncommitted files if the plan says so. Safe to repeat. */
   start(): Promise<{ commit: string; tree: string }>;
   /**
