@@ -1,5 +1,6 @@
 import { answerQuestion } from "./answers.ts";
 import { addTasks, assignTask, claimTask, dropTask, proposeTasks, retryTask } from "./board.ts";
+import { recordSight, type Sight } from "./browsing.ts";
 import type { Rule } from "./events.ts";
 import { pauseAtLimit, raiseLimits, tick } from "./limits.ts";
 import { getMember, getTask } from "./lookup.ts";
@@ -53,6 +54,7 @@ export type Command =
   | { type: "failJob"; job: string; error: string }
   | { type: "recordUsage"; member: string; usage: Usage }
   | ({ type: "noteCluster" } & ClusterNews)
+  | { type: "recordSight"; member: string; sight: Sight }
   | { type: "noteSilence"; member: string; times: number; progress: string };
 
 export type Reply = string | Message[] | undefined;
@@ -91,6 +93,9 @@ export function* decide(state: State, command: Command): Rule<Reply> {
     }
     case "noteCluster":
       yield* noteCluster(state, command);
+      break;
+    case "recordSight":
+      yield* recordSight(getMember(state, command.member), command.sight);
       break;
     case "noteSilence":
       yield* noteSilence(state, getMember(state, command.member), command.times, command.progress);

@@ -1,3 +1,4 @@
+import type { Sight } from "./browsing.ts";
 import type { Overlay, Placement, Snapshot } from "./change.ts";
 import type { Job } from "./jobs.ts";
 import type { Duty, Message } from "./member.ts";
@@ -41,6 +42,7 @@ export type TaskEvent =
       findings: Finding[];
     }
   | { type: "FindingsDeferred"; task: string }
+  | { type: "BrowserUsed"; task: string; by: string; sight: Sight }
   | { type: "WaiverAccepted"; task: string; waiver: Waiver; by: string }
   | { type: "OpenQuestionsAnswered"; task: string }
   | { type: "TaskSentBack"; task: string; feedback: Feedback; stage: Stage; owesTest?: boolean }

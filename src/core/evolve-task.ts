@@ -21,6 +21,9 @@ export function evolveTask(state: State, event: Event): void {
     case "TaskNoted":
       task.notes.push({ by: event.by, text: event.text });
       return;
+    case "BrowserUsed":
+      task.sightings.push({ ...event.sight, member: event.by, attempt: task.attempts });
+      return;
     case "RoundBegan":
       task.round++;
       return;
@@ -57,7 +60,8 @@ export function evolveTask(state: State, event: Event): void {
       return;
     case "TaskReviewed":
       task.findings = [...task.findings.filter(({ reviewer }) => reviewer !== event.role), ...event.findings];
-      if (task.attempt) task.attempt.reviews[event.role] = { approved: event.approved, summary: event.summary };
+      if (task.attempt)
+        task.attempt.reviews[event.role] = { approved: event.approved, summary: event.summary, attempt: task.attempts };
       return;
     case "FindingsDeferred":
       task.findings = task.findings.map((each) => (each.status === "open" ? { ...each, status: "deferred" } : each));
@@ -126,6 +130,7 @@ function addTasks(state: State, { tasks: specs, parent: parentId }: Extract<Task
       findings: [],
       reviewers: {},
       notes: [],
+      sightings: [],
       spend: noSpend(),
       addedSeq: state.seq,
     }),

@@ -1,3 +1,4 @@
+import type { Sighting } from "./browsing.ts";
 import type { Overlay, Placement, Snapshot } from "./change.ts";
 import type { Severity, TaskSpec } from "./plan.ts";
 import type { Spend } from "./spend.ts";
@@ -61,6 +62,7 @@ export interface Task {
   /** The code that a blocking finding was raised on, while the fix still owes a regression test. */
   faulty?: Snapshot;
   notes: { by: string; text: string }[];
+  sightings: Sighting[];
 
   /** What the runtime or the user concluded: an answer, a tally, or why it failed or was skipped. */
   outcome?: string;
@@ -125,7 +127,7 @@ export interface Attempt {
   earlier: Overlay;
   trials: Partial<Record<TrialName, Evidence[]>>;
   /** By reviewer role. */
-  reviews: Record<string, "requested" | { approved: boolean; summary: string }>;
+  reviews: Record<string, "requested" | { approved: boolean; summary: string; attempt: number }>;
   accepted: Partial<Record<Waiver, string>>;
   questionsAnswered: boolean;
 }

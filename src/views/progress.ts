@@ -1,4 +1,6 @@
+import { untriedBecause } from "../core/browsing.ts";
 import type { Event } from "../core/events.ts";
+import { getTask } from "../core/lookup.ts";
 import { RUNTIME, USER } from "../core/member.ts";
 import type { State } from "../core/state.ts";
 
@@ -51,6 +53,9 @@ export function progressOf(event: Event, state: State): Progress | undefined {
         `sent back: ${event.feedback.title}`,
       );
     case "TaskReviewed": {
+      const untried = event.approved && untriedBecause(state, getTask(state, event.task), event.role);
+      if (untried)
+        return say("attention", event.task, `${event.role} did not try it in a browser. ${firstLine(untried)}`);
       const open = event.findings
         .filter(({ status }) => status === "open")
         .map(({ severity, title }) => `${severity}: ${title}`);

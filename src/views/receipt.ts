@@ -39,6 +39,16 @@ export function receiptOf(view: TeamView): string {
       "Not done",
       tasks.flatMap(({ id, status, note }) => (status === "completed" ? [] : `${id}: ${note}`)),
     ),
+    ...list(
+      "Not tried in a browser",
+      tasks.flatMap(({ id, reviews }) => reviews.flatMap(({ untried }) => (untried ? `${id}: ${untried}` : []))),
+    ),
+    ...list(
+      "Screenshots, in the team's folder and its dashboard",
+      tasks.flatMap(({ id, screenshots }) =>
+        screenshots.map(({ caption, file, attempt }) => `${id}, attempt ${attempt}: ${caption} (${file})`),
+      ),
+    ),
     ...list("Findings", [
       ...tasks.flatMap(({ id, findings }) =>
         findings.map(

@@ -1,3 +1,4 @@
+import { type Screenshot, untriedBecause } from "../core/browsing.ts";
 import { findMember, getTask, lineOf, playerOf, writesOf } from "../core/lookup.ts";
 import { USER } from "../core/member.ts";
 import type { ReviewSpec, TaskSpec } from "../core/plan.ts";
@@ -49,7 +50,10 @@ export interface TaskView {
   unchecked: boolean;
   /** Runs that had to fail, and did: red tests, and a regression test on the code before its fix. */
   proofs: ("red" | "regression")[];
-  reviews: { role: string; member?: string; approved: boolean; summary: string }[];
+  /** `untried` says why a reviewer with a browser did not see the work in it. Its approval then shows nothing. */
+  reviews: { role: string; member?: string; approved: boolean; summary: string; untried?: string }[];
+  /** Oldest first. `attempt` is the one that it shows. */
+  screenshots: (Screenshot & { member: string; attempt: number })[];
   findings: Finding[];
   /** Who accepted what. */
   waivers: Partial<Record<Waiver, string>>;
@@ -98,7 +102,18 @@ export function taskView(state: State, task: Task): TaskView {
       ...(failed("regression") ? ["regression" as const] : []),
     ],
     reviews: Object.entries(attempt?.reviews ?? {}).flatMap(([role, review]) =>
-      review === "requested" ? [] : { role, member: task.reviewers[role], ...review },
+      review === "requested"
+        ? []
+        : {
+            role,
+            member: task.reviewers[role],
+            approved: review.approved,
+            summary: review.summary,
+            untried: untriedBecause(state, task, role),
+          },
+    ),
+    screenshots: task.sightings.flatMap(({ member, attempt, ...sight }) =>
+      "screenshot" in sight ? { ...sight.screenshot, member, attempt } : [],
     ),
     findings: task.findings,
     waivers: attempt?.accepted ?? {},

@@ -30,7 +30,10 @@ export function evidenceOf(task: TaskView): string[] {
           ({ name, verdict }) => `${name} ${verdict === "tolerated" ? "has only accepted failures" : verdict}`,
         )),
     ...(task.unchecked ? ["unchecked"] : []),
-    ...task.reviews.map(({ role, approved }) => `${role} ${approved ? "approved" : "objected"}`),
+    ...task.reviews.map(
+      ({ role, approved, untried }) =>
+        `${role} ${approved ? (untried ? "did not try it in a browser" : "approved") : "objected"}`,
+    ),
     ...Object.entries(task.waivers).map(([waiver, by]) => `${WAIVERS[waiver]} accepted by ${by}`),
   ];
 }
