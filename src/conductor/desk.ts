@@ -4,9 +4,10 @@ import path from "node:path";
 import type { Activity, ToolRequest, ToolResult } from "../agents/driver.ts";
 import { briefFor } from "../briefs/brief.ts";
 import { instructionsFor, skillsOf } from "../briefs/instructions.ts";
-import { feedbackText, mailText } from "../briefs/news.ts";
+import { mailText } from "../briefs/news.ts";
+import { openingOf } from "../briefs/opening.ts";
 import { paragraphs } from "../briefs/quote.ts";
-import { getMember, getRole, playerOf, workOf } from "../core/lookup.ts";
+import { getMember, getRole, playerOf } from "../core/lookup.ts";
 import type { Member, Message } from "../core/member.ts";
 import { meansYes } from "../core/questions.ts";
 import { Refusal, refuse } from "../core/refusal.ts";
@@ -82,9 +83,7 @@ export class Desk implements Omit<Host, "url"> {
     const { turn } = member;
     if (turn?.job !== id) return undefined;
     this.#passes.set(casting.token, { name: member.name, turn: id });
-    const feedback = turn.heard.feedback ? workOf(state, member)?.feedback : undefined;
-    const brief = briefFor(state, member, !feedback);
-    const news = paragraphs(feedback && feedbackText(feedback), mailText(state, turn.mail));
+    const { brief, news } = openingOf(state, member);
     this.#options.onActivity(member.name, { kind: "prompt", text: paragraphs(turn.heard.brief && brief, news) });
     return { ...casting, task: member.duty?.task, brief, rebrief: turn.heard.brief, news };
   }

@@ -13,17 +13,17 @@ import { debateOf, draftedRole, spawnOf, taskOf } from "./staffing.ts";
 /** A `worker` is any member that leads nothing. */
 export type Audience = "user" | "lead" | "squad-leader" | "worker";
 
-export interface Operation<Input extends z.ZodType = z.ZodType> {
+export interface Operation<Input extends z.ZodType = z.ZodType, Who extends Audience = Audience> {
   description: string;
-  who: Audience[];
+  who: Who[];
   input: Input;
   /** Gives the action for the core to decide, or the answer itself when nothing changes. */
   handle(input: z.output<Input>, state: State, caller: string): Action | string;
 }
 
-const operation = <Input extends z.ZodType>(definition: Operation<Input>): Operation<Input> => definition;
+const operation = <Input extends z.ZodType, Who extends Audience>(definition: Operation<Input, Who>): Operation<Input, Who> => definition;
 
-const MEMBERS: Audience[] = ["lead", "squad-leader", "worker"];
+const MEMBERS: Exclude<Audience, "user">[] = ["lead", "squad-leader", "worker"];
 const EVERYONE: Audience[] = ["user", ...MEMBERS];
 const IN_CHARGE: Audience[] = ["user", "lead", "squad-leader"];
 const amount = z.number().positive().optional();
@@ -220,6 +220,11 @@ export const OPERATIONS = {
 };
 
 export type OperationName = keyof typeof OPERATIONS;
+
+/** What each of the user's operations takes. */
+export type UserOperations = {
+  [Name in OperationName as "user" extends (typeof OPERATIONS)[Name]["who"][number] ? Name : never]: z.output<(typeof OPERATIONS)[Name]["input"]>;
+};
 
 export function audienceOf(state: State, member: Member | undefined): Audience {
   if (!member) return "user";

@@ -1,7 +1,7 @@
 import type { TeamTool } from "../agents/driver.ts";
 import type { Caller } from "../core/decide.ts";
-import { findMember, getRole } from "../core/lookup.ts";
-import type { Member } from "../core/member.ts";
+import { findMember, getMember, getRole, playerOf } from "../core/lookup.ts";
+import { type Member, USER } from "../core/member.ts";
 import type { JsonSchema } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
@@ -33,6 +33,15 @@ export function toolsOf(state: State, member: Member): Omit<TeamTool, "call">[] 
       ? { ...tool, input: { ...tool.input, properties: { ...(tool.input.properties as JsonSchema), result } } }
       : tool,
   );
+}
+
+/** The user, or the member in whose seat a program of the user's sits. */
+export function outsider(state: State, seat: string | undefined): Caller {
+  if (seat === undefined) return { name: USER };
+  const member = getMember(state, seat);
+  const { agent } = playerOf(state, member);
+  if (agent !== "seat") refuse(`${member.name} is played by ${agent}, so nobody else can act for it.`);
+  return { name: member.name, turn: member.turn?.job };
 }
 
 /** Carries out an operation for a caller whose identity is known. Rejects with a `Refusal` that says what to do. */

@@ -18,17 +18,21 @@ import type { State } from "./state.ts";
 import { teamStatus } from "./status.ts";
 import { noteSilence } from "./supervision.ts";
 import type { Report } from "./task.ts";
-import { cutTurnShort, interruptTurn } from "./turns.ts";
+import { cutTurnShort, endTurn, interruptTurn } from "./turns.ts";
 import { type ClusterNews, noteCluster } from "./workers.ts";
 
-/** The user, or a member in one particular turn. */
-export type Caller = { name: typeof USER; turn?: undefined } | { name: string; turn: string };
+/** The user, or a member in one particular turn. Only whoever sits in a seat can call between its turns. */
+export interface Caller {
+  name: string;
+  turn?: string;
+}
 
 /** What a member or the user asks for. */
 export type Action =
   | { type: "report"; report: Report }
   | { type: "sendMessage"; to: string; text: string }
   | { type: "readMail" }
+  | { type: "endTurn" }
   | { type: "addNote"; task: string; text: string }
   | { type: "addTasks"; tasks: TaskSpec[] }
   | { type: "claimTask"; task: string }
@@ -115,6 +119,9 @@ function* act(state: State, action: Action & { by: Caller }): Rule<Reply> {
       return yield* sendMessage(state, by, action.to, action.text);
     case "readMail":
       return yield* readMail(getMember(state, by));
+    case "endTurn":
+      yield* endTurn(state, getMember(state, by));
+      return "The turn is over.";
     case "askUser":
       return yield* askUser(state, getMember(state, by), action.question);
     case "askPermission":

@@ -23,6 +23,7 @@ export function resultSchema(state: State, member: Member): JsonSchema | undefin
 
 /** Takes the member's word, and no more: the gates start when its turn ends. */
 export function* report(state: State, member: Member, said: Report): Rule<string> {
+  if (!member.turn) refuse("A report belongs to a turn. Wait for your next, and report then.");
   if (!member.duty) {
     if (!needsHelp(said))
       return "You have no task now, so there is nothing to report. Answer by send_message if someone asked you something, then end your turn.";

@@ -45,7 +45,12 @@ export function* interruptTurn(member: Member, how: "interrupted" | "paused"): R
 
 /** Ends a turn early through no fault of the member's. A report that it has already made stands. */
 export function* cutTurnShort(state: State, member: Member): Rule {
-  if (!member.turn?.report) return yield* interruptTurn(member, "interrupted");
+  yield* member.turn?.report ? endTurn(state, member) : interruptTurn(member, "interrupted");
+}
+
+/** Ends the turn as the member's own stopping would, without waiting for its agent. */
+export function* endTurn(state: State, member: Member): Rule {
+  if (!member.turn) return;
   yield* cancelJob(member.turn.job);
   yield* endWell(state, member);
 }

@@ -17,6 +17,7 @@ import { activeSpec, specWeaveRoot, wantedIncrement } from "./increment-source.t
 import { presetDraft } from "./preset-draft.ts";
 import { describeRepo, underReview } from "./repo.ts";
 import { checkRequest, type TeamRequest } from "./request.ts";
+import { withSeatedLead } from "./roster.ts";
 import { askDraft, debateDraft } from "./solo-drafts.ts";
 import { spawnDraft } from "./spawn-draft.ts";
 import { trim } from "./trim.ts";
@@ -30,6 +31,7 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
   const setting = await survey(request);
   const { checkout, config, warnings } = setting;
   const draft = spread(extend(trim(await chooseDraft(setting), request), setting), setting);
+  if (request.seatLead) draft.members = withSeatedLead(draft.members ?? [], setting);
   checkSize(draft);
   const branch = draft.branch ?? true;
   const reviews = !branch && !request.debate;

@@ -50,6 +50,8 @@ export interface TeamRequest {
   sonnet?: boolean;
   minScore?: number;
   temporal?: string;
+  /** The team gets a lead if it has none, and the lead's seat is left open for the caller. */
+  seatLead?: boolean;
   /** A role to run alone on the goal. */
   ask?: string;
   /** The goal is the question. `positions` and `agents` go to the debaters in order. */

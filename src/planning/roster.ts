@@ -51,6 +51,12 @@ export function enrol(roster: Roster, seat: PresetMember, path: Path, source: Pr
   return member.name;
 }
 
+export function withSeatedLead(members: DraftMember[], { roles }: Setting): DraftMember[] {
+  const known = members.find(({ role }) => roles.find(role)?.runtime.leads === "team");
+  const lead = known ?? { name: freeName("lead", (name) => members.some((each) => each.name === name)), role: "lead" };
+  return [{ ...lead, player: { agent: "seat" } }, ...members.filter((member) => member !== known)];
+}
+
 /** Call it once the preset's members are enrolled. */
 export function formSquads(roster: Roster, source: PresetFile): void {
   for (const [index, squad] of (source.preset.squads ?? []).entries()) {

@@ -5,9 +5,9 @@ import type { ToolResult } from "../agents/driver.ts";
 import type { Seats } from "../agents/seats.ts";
 import type { Conductor } from "../conductor/conductor.ts";
 import type { Desk } from "../conductor/desk.ts";
-import { perform, toolsOf } from "../conductor/perform.ts";
+import { outsider, perform, toolsOf } from "../conductor/perform.ts";
 import { getMember } from "../core/lookup.ts";
-import { type Member, USER } from "../core/member.ts";
+import type { Member } from "../core/member.ts";
 import { MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { type Listening, listen } from "./listen.ts";
@@ -51,9 +51,9 @@ function routes({ conductor, desk, seats, stop }: Served, userToken: string): Ho
   app.use(bodyLimit({ maxSize: MAXIMUM.fileBytes, onError: (context) => context.json(refused(tooLarge), 413) }));
 
   app.post("/call", async (context) => {
-    const { tool, input } = await context.req.json();
+    const { tool, input, seat } = await context.req.json();
     const { token, member } = context.var;
-    if (!member) return context.json(accepted(await perform(conductor, { name: USER }, tool, input)));
+    if (!member) return context.json(accepted(await perform(conductor, outsider(conductor.state, seat), tool, input)));
     const result = await desk.call(token, tool, input);
     if (result.endsTurn) seats.endTurn(member.name);
     return context.json(result);
@@ -70,6 +70,12 @@ function routes({ conductor, desk, seats, stop }: Served, userToken: string): Ho
     const { member, done } = await context.req.json();
     if (done) seats.endTurn(getMember(conductor.state, member).name);
     return context.json(accepted(JSON.stringify(await seats.take(member, context.req.raw.signal))));
+  });
+  app.post("/end-turn", async (context) => {
+    const { seat, turn } = await context.req.json();
+    const by = outsider(conductor.state, seat);
+    if (by.turn === turn) await conductor.submit({ type: "endTurn", by });
+    return context.json(accepted("That turn is over."));
   });
   app.post("/stop", (context) => {
     stop();

@@ -23,23 +23,24 @@ export async function askConductor(folder: TeamFolder, route: string, body: unkn
   return undefined;
 }
 
-/** Carries out an operation as the user, whether or not the team is running. */
+/** Carries out an operation as the user, or as the member in `seat`, whether or not the team is running. */
 export async function operate(
   folder: TeamFolder,
   tool: OperationName | (string & {}),
   input: unknown,
+  seat?: string,
 ): Promise<string> {
   for (;;) {
-    const answer = await askConductor(folder, "/call", { tool, input });
+    const answer = await askConductor(folder, "/call", { tool, input, seat });
     if (answer !== undefined) return answer;
     const unlock = lockTeam(folder);
-    if (unlock) return operateAtRest(folder, tool, input).finally(unlock);
+    if (unlock) return operateAtRest(folder, tool, input, seat).finally(unlock);
   }
 }
 
 /** The same rules decide. The jobs that follow wait in the journal for the next conductor. */
-async function operateAtRest(folder: TeamFolder, tool: string, input: unknown): Promise<string> {
-  const [{ Journal }, { Conductor }, { realClock }, { perform }] = await Promise.all([
+async function operateAtRest(folder: TeamFolder, tool: string, input: unknown, seat?: string): Promise<string> {
+  const [{ Journal }, { Conductor }, { realClock }, { outsider, perform }] = await Promise.all([
     import("../conductor/journal.ts"),
     import("../conductor/conductor.ts"),
     import("../conductor/clock.ts"),
@@ -49,7 +50,7 @@ async function operateAtRest(folder: TeamFolder, tool: string, input: unknown): 
   try {
     const conductor = new Conductor(journal.load(), (steps) => journal.append(steps), realClock);
     if (conductor.state.rest === undefined) await conductor.submit({ type: "stop" });
-    return await perform(conductor, { name: "user" }, tool, input);
+    return await perform(conductor, outsider(conductor.state, seat), tool, input);
   } finally {
     journal.close();
   }
