@@ -44,24 +44,30 @@ export async function runProgram(argv: string[]): Promise<number> {
 
 type Use = (load: () => Promise<Handler>) => (...input: unknown[]) => Promise<void>;
 
-function conducting(command: Command): Command {
+function limiting(command: Command): Command {
   return command
     .option("--max-agents <n>", "members working at once (default: 4)", number)
-    .option("--budget <usd>", "pause when the team has spent this much", number)
-    .option("--detach", "run in the background")
-    .option("--json", JSON_HELP);
+    .option("--budget <usd>", "pause when the team has spent this much", number);
 }
 
-function forming(command: Command): Command {
-  return conducting(command)
-    .option("--name <team>", "the team's name; its branch is ropeteam/<team> (default: from the goal)")
+function conducting(command: Command): Command {
+  return limiting(command).option("--detach", "run in the background").option("--json", JSON_HELP);
+}
+
+function playing(command: Command): Command {
+  return command
     .option("--agent <agent>", "claude, codex, gemini, opencode, builtin, seat, acp:<command> or exec:<command>")
     .option("--model <provider/id>", "the model for every member (default: by each role's tier)")
     .option("--effort <level>", "the reasoning effort for every member")
     .option("--base-url <url>", "replaces the model provider's endpoint")
     .option("--test <command>", "the test check (default: from the config, or detected)")
     .option("--temporal <address>", "run turns and checks on workers, through this Temporal server")
-    .option("--no-sandbox", "let agents and checks run unconfined")
+    .option("--no-sandbox", "let agents and checks run unconfined");
+}
+
+function forming(command: Command): Command {
+  return playing(conducting(command))
+    .option("--name <team>", "the team's name; its branch is ropeteam/<team> (default: from the goal)")
     .option("--dry-run", "print the proposal and change nothing")
     .option("-y, --yes", "approve the proposal, and nothing else");
 }
@@ -265,6 +271,15 @@ function settingUp(program: Command, use: Use): void {
     .command("init")
     .description("write .ropeteam/config.yaml from what is detected; none is required")
     .action(use(async () => (await setUp()).init));
+  playing(
+    limiting(program.command("mcp").description("let Claude Code, Codex or another MCP client lead teams, over stdio")),
+  )
+    .option("--project <folder>", "the repository to work in (default: the current folder)")
+    .option("--no-feedback", "unattended: skip the interview and the feedback gates")
+    .addOption(new Option("-y, --yes", "start the client's teams without asking you").env("ROPETEAM_MCP_YES"))
+    .option("--allow-answers", "let the client answer your questions for you, except those about limits")
+    .option("--wait-limit <seconds>", "the longest that one wait may block (default: by the client)", number)
+    .action(use(async () => (await import("./commands/mcp.ts")).mcp));
   program
     .command("roles")
     .description("list the roles: yours and the shipped")

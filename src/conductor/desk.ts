@@ -13,6 +13,7 @@ import { meansYes } from "../core/questions.ts";
 import { Refusal, refuse } from "../core/refusal.ts";
 import type { Casting, Host, Orders } from "../executor/executor.ts";
 import type { Conductor } from "./conductor.ts";
+import { maskSecrets } from "./inputs.ts";
 import { perform, toolsOf } from "./perform.ts";
 import { needsPermission, objection } from "./permit.ts";
 
@@ -91,9 +92,7 @@ export class Desk implements Omit<Host, "url"> {
   async call(token: string, tool: string, input: unknown): Promise<ToolResult> {
     const pass = this.#passOf(token);
     this.observe(token, { kind: "thinking" });
-    const masked = JSON.parse(JSON.stringify(input ?? {}), (_, value) =>
-      typeof value === "string" ? this.#options.redact(value) : value,
-    );
+    const masked = maskSecrets(input, this.#options.redact);
     const { text, refused } = await perform(this.#conductor, pass, tool, masked).then(
       (text) => ({ text, refused: false }),
       (error: Error) => ({

@@ -111,6 +111,10 @@ export function tidy(input: unknown, schema: JsonSchema | undefined): unknown {
   return Object.fromEntries(given.map(([key, value]) => [key, tidy(value, properties[key])]));
 }
 
+export function maskSecrets(input: unknown, redact: (text: string) => string): unknown {
+  return JSON.parse(JSON.stringify(input ?? {}), (_, value) => (typeof value === "string" ? redact(value) : value));
+}
+
 function parseOr(json: string): unknown {
   try {
     return JSON.parse(json);

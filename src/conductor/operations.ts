@@ -21,7 +21,9 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Who extends Audi
   handle(input: z.output<Input>, state: State, caller: string): Action | string;
 }
 
-const operation = <Input extends z.ZodType, Who extends Audience>(definition: Operation<Input, Who>): Operation<Input, Who> => definition;
+const operation = <Input extends z.ZodType, Who extends Audience>(
+  definition: Operation<Input, Who>,
+): Operation<Input, Who> => definition;
 
 const MEMBERS: Exclude<Audience, "user">[] = ["lead", "squad-leader", "worker"];
 const EVERYONE: Audience[] = ["user", ...MEMBERS];
@@ -223,7 +225,9 @@ export type OperationName = keyof typeof OPERATIONS;
 
 /** What each of the user's operations takes. */
 export type UserOperations = {
-  [Name in OperationName as "user" extends (typeof OPERATIONS)[Name]["who"][number] ? Name : never]: z.output<(typeof OPERATIONS)[Name]["input"]>;
+  [Name in OperationName as "user" extends (typeof OPERATIONS)[Name]["who"][number] ? Name : never]: z.output<
+    (typeof OPERATIONS)[Name]["input"]
+  >;
 };
 
 export function audienceOf(state: State, member: Member | undefined): Audience {

@@ -1,7 +1,6 @@
-import path from "node:path";
 import { getMember } from "../../core/lookup.ts";
-import { Refusal } from "../../core/refusal.ts";
-import { findTeam, listTeamFolders, type TeamFolder } from "../../team/folders.ts";
+import { findTeam } from "../../team/folders.ts";
+import { summarizeTeams } from "../../team/list.ts";
 import { readState, readTeam } from "../../team/read.ts";
 import { duration, playerName } from "../../views/words.ts";
 import { here, indent, painter, print, printJson, progressPrinter, table } from "../output.ts";
@@ -32,7 +31,7 @@ export async function status(
 }
 
 export async function list(flags: Flags): Promise<void> {
-  const teams = listTeamFolders(here()).map(briefly);
+  const teams = summarizeTeams(here());
   if (flags.json) return printJson(teams);
   if (teams.length === 0) return print('This project has no teams. Start one with: ropeteam run "<goal>"');
   process.stdout.write(
@@ -47,23 +46,6 @@ export async function list(flags: Flags): Promise<void> {
       ]),
     )}\n`,
   );
-}
-
-function briefly(folder: TeamFolder): Record<"team" | "status" | "tasks" | "cost" | "goal", string> {
-  try {
-    const { team, status, tasks, cost, goal } = readTeam(folder);
-    const finished = tasks.filter((task) => task.status === "completed" || task.status === "skipped");
-    return { team, status, tasks: `${finished.length}/${tasks.length}`, cost, goal };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return {
-      team: path.basename(folder.dir),
-      status: "unreadable",
-      tasks: "",
-      cost: "",
-      goal: "`ropeteam status` says why.",
-    };
-  }
 }
 
 export async function log(team: string | undefined, member: string | undefined, flags: Flags): Promise<void> {

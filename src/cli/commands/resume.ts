@@ -1,8 +1,8 @@
-import { refuse } from "../../core/refusal.ts";
 import { findTeam, type TeamFolder } from "../../team/folders.ts";
 import { isLocked } from "../../team/lock.ts";
 import { operate } from "../../team/operate.ts";
 import { readTeam } from "../../team/read.ts";
+import { retryTasks } from "../../team/retry.ts";
 import { type ConductFlags, conductAndReport } from "../conducting.ts";
 import { EXIT } from "../exit.ts";
 import { here, print, printJson } from "../output.ts";
@@ -25,14 +25,8 @@ export async function retry(
   flags: ResumeFlags,
 ): Promise<number> {
   const folder = findTeam(here(), team);
-  const { tasks } = readTeam(folder);
-  const failed = new Set(tasks.filter(({ status }) => status === "failed").map(({ id }) => id));
-  const topmost = tasks.filter(({ id, parent }) => failed.has(id) && !failed.has(parent ?? "")).map(({ id }) => id);
-  if (task === undefined && topmost.length === 0)
-    refuse("No task of this team has failed. To go on with it, use `ropeteam resume`.");
+  await retryTasks(folder, task, guidance);
   await changeLimits(folder, flags);
-  for (const each of task === undefined ? topmost : [task])
-    await operate(folder, "retry_task", { task: each, guidance });
   return goOn(folder, flags);
 }
 

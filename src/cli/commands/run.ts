@@ -1,13 +1,10 @@
-import { existsSync } from "node:fs";
-import type { Plan } from "../../core/plan.ts";
-import { refuse } from "../../core/refusal.ts";
 import { decisionRecord } from "../../formats/notes/decision-record.ts";
-import { planTeam, type TeamRequest } from "../../planning/plan-team.ts";
+import type { TeamRequest } from "../../planning/plan-team.ts";
 import { decisionOf } from "../../records/facts.ts";
 import { checkNameIsFree, createTeam, previewTeam } from "../../team/create.ts";
-import { type TeamFolder, teamFolder } from "../../team/folders.ts";
+import type { TeamFolder } from "../../team/folders.ts";
+import { planUnderFreeName, withSandboxSettled } from "../../team/propose.ts";
 import { readState } from "../../team/read.ts";
-import { sandboxProblem } from "../../workspace/open-sandbox.ts";
 import { type ConductFlags, conductAndReport } from "../conducting.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { EXIT } from "../exit.ts";
@@ -47,7 +44,7 @@ export async function debate(
 
 async function start(flags: StartFlags): Promise<{ code: number; folder?: TeamFolder }> {
   const { env } = here();
-  const plan = await planUnderFreeName(flags);
+  const plan = await planUnderFreeName({ ...flags, ...here() });
   const view = previewTeam(plan);
   if (!flags.dryRun) await checkNameIsFree(plan, env);
   const stream = flags.dryRun && !flags.json ? process.stdout : process.stderr;
@@ -62,27 +59,7 @@ async function start(flags: StartFlags): Promise<{ code: number; folder?: TeamFo
     );
     return { code: hasTerminal() ? EXIT.interrupted : EXIT.waiting };
   }
-  const folder = await createTeam(await withSandboxSettled(plan), env);
+  // `--yes` does not agree to going without the sandbox.
+  const folder = await createTeam(await withSandboxSettled(plan, hasTerminal() ? confirm : undefined), env);
   return { code: await conductAndReport(folder, flags), folder };
-}
-
-/** A team that only reports is asked again and again, and leaves no branch to tell its runs apart by. */
-async function planUnderFreeName(flags: StartFlags): Promise<Plan> {
-  const plan = await planTeam({ ...flags, ...here() });
-  if (plan.branch || flags.name) return plan;
-  let team = plan.team;
-  for (let number = 2; existsSync(teamFolder(process.env, plan.root, team).journal); number++)
-    team = `${plan.team}-${number}`;
-  return { ...plan, team };
-}
-
-/** `--yes` does not agree to this. */
-async function withSandboxSettled(plan: Plan): Promise<Plan> {
-  const problem = plan.sandbox ? await sandboxProblem() : undefined;
-  if (!problem) return plan;
-  const agreed =
-    hasTerminal() && (await confirm(`${problem}\nRun agents and checks unconfined, with all your own access?`));
-  return agreed
-    ? { ...plan, sandbox: false }
-    : refuse(problem.includes("--no-sandbox") ? problem : `${problem} Or pass --no-sandbox.`);
 }

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { paragraphs, quote } from "../../briefs/quote.ts";
+import type { Step } from "../../core/events.ts";
+import { USER } from "../../core/member.ts";
+import type { Question } from "../../core/questions.ts";
+import type { State } from "../../core/state.ts";
+import type { Follower } from "../../team/follow.ts";
+import { operate } from "../../team/operate.ts";
+import { readState } from "../../team/read.ts";
+import { waitFor } from "../../team/wait.ts";
+import { progressOf } from "../../views/progress.ts";
+import { viewOf } from "../../views/team.ts";
+import type { Acquaintance } from "./connection.ts";
+import { endTurn, mayAnswer, seatedLead } from "./leading.ts";
+import { questionText, statusText, turnText } from "./texts.ts";
+import { type Call, type ClientTool, type Dialog, teamName, tool } from "./tool.ts";
+
+/** Claude Code gives up only on a call that shows no progress. Codex gives up after 300 s, and many others after 60. */
+const PATIENCE_SECONDS: Record<string, number> = { "claude-code": 6 * 3600, "codex-mcp-client": 280 };
+const USUAL_PATIENCE_SECONDS = 50;
+const HEARTBEAT_MS = 15_000;
+
+export const waitForTeam: ClientTool = tool({
+  description:
+    "End your turn as lead, and block until the team ends or needs a decision. It also takes up a team that was started earlier.",
+  input: z.object({ team: teamName }),
+  async run({ team }, call) {
+    const known = call.connection.team(team);
+    const answered = await recordReply(known, call);
+    if (answered) return answered;
+    await endTurn(known);
+
+    const seconds = call.connection.settings.waitLimit ?? PATIENCE_SECONDS[call.client] ?? USUAL_PATIENCE_SECONDS;
+    const timeout = AbortSignal.timeout(Math.round(seconds * 1000));
+    let latest = "Waiting for the team.";
+    const heartbeat = setInterval(() => call.progress(latest), HEARTBEAT_MS);
+    function onStep({ events }: Step, state: State): void {
+      for (const { subject, text } of events.flatMap((event) => progressOf(event, state) ?? [])) {
+        latest = `${subject}: ${text}`;
+        call.progress(latest);
+      }
+    }
+    try {
+      const signal = AbortSignal.any([call.signal, timeout]);
+      return await waitFor(known.folder, (follower) => newsOf(follower, known, call), { signal, onStep });
+    } catch (error) {
+      if (error !== timeout.reason) throw error;
+      return "The team has not ended, and needs nothing from you. Call wait_for_team again.";
+    } finally {
+      clearInterval(heartbeat);
+    }
+  },
+});
+
+/** What the client must hear of, if anything. */
+function newsOf({ state, conducted }: Follower, known: Acquaintance, call: Call): string | Dialog | undefined {
+  const question = usersQuestions(state).find(({ id }) => !known.passedOn.has(id));
+  if (question && call.hasDialogs)
+    return { id: question.id, typed: true, message: `Team ${state.plan.team} asks:\n\n${question.text}` };
+  if (question) return passOn(state, question, known, call);
+  if (!conducted) {
+    const view = viewOf(state, false);
+    const resume = view.status === "waiting" && "It is at rest. Once the user has answered, call resume_team.";
+    return paragraphs(statusText(view, view.status === "complete" && view.branch !== null), resume);
+  }
+  const lead = seatedLead(state);
+  if (!lead?.turn || state.rest) return undefined;
+  const text = turnText(state, lead, !known.briefed);
+  known.briefed = true;
+  known.turn = lead.turn.job;
+  return text;
+}
+
+/** Takes what the user did with a dialog. It reached the server past the model, so it is the user's own word. */
+async function recordReply(known: Acquaintance, call: Call): Promise<string | undefined> {
+  const state = readState(known.folder);
+  const question = usersQuestions(state).find(({ id }) => call.reply(id));
+  const reply = question && call.reply(question.id);
+  if (!question || !reply) return undefined;
+  if (!reply.accepted || !reply.text.trim()) return passOn(state, question, known, call);
+  await operate(known.folder, "answer", { question: question.id, text: reply.text });
+  const exchange = `${quote("the team", question.text)}\n${quote(USER, reply.text)}`;
+  return `The user has answered ${question.id}, and the team has it:\n${exchange}\nCall wait_for_team.`;
+}
+
+function passOn(state: State, question: Question, known: Acquaintance, call: Call): string {
+  known.passedOn.add(question.id);
+  const allowed = seatedLead(state) !== undefined && mayAnswer(call.connection.settings, question);
+  return questionText(state.plan.team, question, allowed);
+}
+
+function usersQuestions(state: State): Question[] {
+  return [...state.questions.values()].filter(({ to }) => to === USER);
+}
