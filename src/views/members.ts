@@ -15,6 +15,8 @@ export interface MemberView {
   agent: string;
   model?: string;
   tier?: number;
+  /** The user interrupted it, and it waits for a message. */
+  paused?: true;
   unread: number;
   spend: Spend;
   cost: string;
@@ -34,6 +36,7 @@ export function memberViews(state: State, running: boolean): MemberView[] {
       agent,
       model: member.model ?? model,
       tier,
+      paused: member.paused || undefined,
       unread: inbox.length,
       spend,
       cost: describeCost(spend),

@@ -33,8 +33,12 @@ export interface TaskView {
   owns?: string[];
   /** What it must pass, and what makes it run, in words. */
   gates: string[];
-  /** The tasks that a group will add. Only until it starts. */
+  /** What makes it run. Each entry is also one of the first `gates`. */
+  when?: TaskSpec["when"];
+  /** The main line of the tasks that a group will add. Only until it starts. */
   steps?: string[];
+  /** The roles that such a group calls on only if they are needed. */
+  standby?: string[];
   summary?: string;
   result?: Record<string, unknown>;
   /** The commit that landed it, if it changed anything. */
@@ -88,7 +92,8 @@ export function taskView(state: State, task: Task): TaskView {
     model: member?.model ?? player?.model,
     owns: spec.owns,
     gates: gatesOf(state, task),
-    steps: task.round === 0 ? spec.tasks?.flatMap(stepsOf) : undefined,
+    when: spec.when,
+    ...(task.round === 0 && spec.tasks && outline(spec.tasks)),
     summary: task.report?.summary,
     result: task.result,
     commit: changed ? landed?.commit : undefined,
@@ -177,9 +182,25 @@ function gatesOf(state: State, task: Task): string[] {
   ];
 }
 
-function stepsOf(spec: TaskSpec): string[] {
-  if (spec.tasks) return spec.tasks.flatMap(stepsOf);
-  if (spec.role === undefined) return spec.ask ? ["you"] : [];
-  const reviews = (spec.review ?? []).filter((review) => !review.if).map(reviewName);
-  return [`${[spec.role, ...reviews].join(" + ")}${spec.each ? " per unit" : spec.when ? "?" : ""}`];
+function outline(group: TaskSpec[]): Pick<TaskView, "steps" | "standby"> {
+  const leaves = (spec: TaskSpec): TaskSpec[] => spec.tasks?.flatMap(leaves) ?? [spec];
+  const tasks = group.flatMap(leaves);
+  // A conditional task with no review of its own is a detour. Reviewed ones are ways to do the work itself.
+  const main = tasks
+    .filter(({ when, review }) => !when || review?.length)
+    .map(({ role, ask, review = [] }) =>
+      [role ?? (ask && "you"), ...review.map((each) => !each.if && each.role)].filter(
+        (name) => typeof name === "string",
+      ),
+    );
+  const steps = main.map((names) => names.join(" + ")).filter(Boolean);
+  const named = tasks.flatMap(({ role, review = [], strategies = {} }) => [
+    ...(role ? [role] : []),
+    ...[...review, ...Object.values(strategies).flat()].map((each) => each.role),
+  ]);
+  const certain = new Set(main.flat());
+  return {
+    steps: steps.filter((step, index) => step !== steps[index - 1]),
+    standby: [...new Set(named)].filter((role) => !certain.has(role)),
+  };
 }

@@ -16,6 +16,8 @@ import { type TaskView, taskView } from "./task.ts";
 export interface TeamView {
   team: string;
   status: TeamStatus;
+  /** Whether a process conducts it now. A waiting team that has one goes on as soon as it is answered. */
+  conducted: boolean;
   /** Null for a team that only reports. */
   branch: string | null;
   goal: string;
@@ -70,6 +72,7 @@ export function viewOf(state: State, conducted: boolean): TeamView {
   return {
     team: plan.team,
     status,
+    conducted: conducted && state.rest === undefined,
     branch: plan.branch ? `ropeteam/${plan.team}` : null,
     goal: plan.goal,
     source: plan.source,
