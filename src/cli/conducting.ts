@@ -1,60 +1,89 @@
 // What `run`, `resume`, `retry` and `sync` share: conducting a team from the command line, and saying how it ended.
+import type { Plan } from "../core/plan.ts";
 import { conductTeam } from "../team/conduct.ts";
 import { detachTeam } from "../team/detach.ts";
 import type { TeamFolder } from "../team/folders.ts";
 import { readTeam } from "../team/read.ts";
+import type { LiveView } from "../terminal/live.ts";
 import type { TeamView } from "../views/team.ts";
-import { EXIT, EXIT_OF } from "./exit.ts";
-import { painter, print, printJson, progressPrinter } from "./output.ts";
-import { summaryText } from "./summary.ts";
+import { hasScreen } from "./confirm.ts";
+import { EXIT, SIGNALS } from "./exit.ts";
+import { printJson, progressPrinter } from "./output.ts";
+import { printInBackground, report } from "./report.ts";
+
+export { report };
 
 export interface ConductFlags {
   json?: boolean;
   detach?: boolean;
   wait?: boolean;
+  teammateMode?: Plan["teammateMode"];
 }
 
 export async function conductAndReport(folder: TeamFolder, flags: ConductFlags): Promise<number> {
-  if (!flags.detach) return report(await conductHere(folder, flags), flags);
+  const live = hasScreen() && !flags.json && !flags.detach;
+  if (!live && flags.teammateMode === "tmux")
+    process.stderr.write(
+      "Panes need the live view. For them, run on a terminal: ropeteam attach --teammate-mode tmux\n",
+    );
+  if (!flags.detach) {
+    const { view, detached } = await conduct(folder, flags, live);
+    // The team may have ended by itself in the meantime.
+    if (!detached || view.status === "complete" || view.status === "failed") return report(view, flags);
+  }
   await detachTeam(folder, process.env);
   const view = readTeam(folder);
   if (flags.json) printJson(view);
-  else
-    print(
-      `Team ${view.team} runs in the background.\nWatch: ropeteam attach ${view.team}\nStop:  ropeteam stop ${view.team}`,
-    );
+  else printInBackground(view);
   return EXIT.ok;
 }
 
-export async function conductHere(folder: TeamFolder, { wait }: ConductFlags): Promise<TeamView> {
+/** With progress lines, as a step of another command. */
+export async function conductHere(folder: TeamFolder, flags: ConductFlags): Promise<TeamView> {
+  return (await conduct(folder, flags, false)).view;
+}
+
+async function conduct(
+  folder: TeamFolder,
+  { wait, teammateMode }: ConductFlags,
+  live: boolean,
+): Promise<{ view: TeamView; detached: boolean }> {
+  const terminal = live ? await import("../terminal/live.ts") : undefined;
   const interrupt = new AbortController();
-  const onSignal = (): void => {
+  let screen: LiveView | undefined;
+  let detached = false;
+  function leave(how: "stop" | "detach"): void {
+    void screen?.close();
+    detached = how === "detach";
+    process.stderr.write(
+      detached ? "Moving the team to the background.\n" : "Stopping the members. Interrupt again to leave at once.\n",
+    );
+    interrupt.abort();
+  }
+  function onSignal(): void {
     // The sandbox ends with this process, and a resume finds the work, so a second signal need not wait.
     if (interrupt.signal.aborted) process.exit(EXIT.interrupted);
-    process.stderr.write("Stopping the members. Interrupt again to leave at once.\n");
-    interrupt.abort();
-  };
-  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-  for (const signal of signals) process.on(signal, onSignal);
+    leave("stop");
+  }
+  for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
     const { stragglers, ...view } = await conductTeam(folder, {
       env: process.env,
       signal: interrupt.signal,
-      wait,
-      onStep: progressPrinter(process.stderr),
-    });
+      wait: wait || live,
+      onStep: live ? undefined : progressPrinter(process.stderr),
+      onStart() {
+        if (interrupt.signal.aborted) return;
+        screen = terminal?.openLiveView(folder, {
+          teammateMode,
+          onLeave: (how) => (how === "ended" ? void screen?.close() : leave(how)),
+        });
+      },
+    }).finally(() => screen?.close());
     if (stragglers.length > 0)
       process.stderr.write(`These did not stop when asked, and were forced: ${stragglers.join(", ")}\n`);
-    return view;
+    return { view, detached };
   } finally {
-    for (const signal of signals) process.off(signal, onSignal);
+    for (const signal of SIGNALS) process.off(signal, onSignal);
   }
-}
-
-export function report(view: TeamView, { json }: ConductFlags): number {
-  if (json) printJson(view);
-  // With --json, a failure is still explained to whoever reads the log.
-  const stream = json ? process.stderr : process.stdout;
-  if (!json || view.status !== "complete") stream.write(`\n${summaryText(view, painter(stream))}\n`);
-  return EXIT_OF[view.status];
 }

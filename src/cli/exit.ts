@@ -10,3 +10,6 @@ export const EXIT_OF: Record<TeamStatus, number> = {
   waiting: EXIT.waiting,
   stopped: EXIT.interrupted,
 };
+
+/** What asks a command to end. */
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;

@@ -1,5 +1,5 @@
 // Every command and its help. The code behind one is loaded only when it is run.
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { EXIT } from "./exit.ts";
 
 const TEAM = "the team's name (default: the most recently active)";
@@ -44,6 +44,11 @@ export async function runProgram(argv: string[]): Promise<number> {
 
 type Use = (load: () => Promise<Handler>) => (...input: unknown[]) => Promise<void>;
 
+function teammateMode(): Option {
+  const help = "give each member a tmux pane; auto does inside tmux (default: in-process)";
+  return new Option("--teammate-mode <mode>", help).choices(["auto", "in-process", "tmux"]);
+}
+
 function limiting(command: Command): Command {
   return command
     .option("--max-agents <n>", "members working at once (default: 4)", number)
@@ -51,7 +56,10 @@ function limiting(command: Command): Command {
 }
 
 function conducting(command: Command): Command {
-  return limiting(command).option("--detach", "run in the background").option("--json", JSON_HELP);
+  return limiting(command)
+    .addOption(teammateMode())
+    .option("--detach", "run in the background")
+    .option("--json", JSON_HELP);
 }
 
 function playing(command: Command): Command {
@@ -130,6 +138,14 @@ function starting(program: Command, use: Use): void {
 function following(program: Command, use: Use): void {
   const look = async (): Promise<typeof import("./commands/look.ts")> => import("./commands/look.ts");
   program.commandsGroup("Follow it:");
+  program
+    .command("attach")
+    .argument("[team]", TEAM)
+    .argument("[member]", "open this member's conversation")
+    .description("watch and steer a team, live")
+    .addOption(teammateMode())
+    .addOption(new Option("--pane", "be one of a view's panes").hideHelp())
+    .action(use(async () => (await import("./commands/attach.ts")).attach));
   program
     .command("status")
     .argument("[team]", TEAM)
@@ -286,6 +302,16 @@ function settingUp(program: Command, use: Use): void {
     .option("--json", "print a JSON array")
     .option("--save <team>", "save the roles that this team drafted as agent files")
     .action(use(async () => (await setUp()).roles));
+  const completion = async (): Promise<typeof import("./commands/completion.ts")> => import("./commands/completion.ts");
+  program
+    .command("completion")
+    .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish"]))
+    .description("print a shell's completion script")
+    .action(use(async () => (await completion()).completion));
+  program
+    .command("__complete", { hidden: true })
+    .argument("[words...]")
+    .action(use(async () => (await completion()).complete));
   const presets = program.command("presets").description("list, show or copy presets");
   presets
     .command("list", { isDefault: true })

@@ -3,7 +3,7 @@ import type { TaskStatus } from "../core/task.ts";
 import type { TaskView } from "../views/task.ts";
 import type { TeamView } from "../views/team.ts";
 import { duration, evidenceOf, playerName, timeOf } from "../views/words.ts";
-import { indent, type Paint, type Tone, table } from "./output.ts";
+import { type Cell, indent, type Paint, type Tone, table } from "./output.ts";
 
 export const MARKS: Record<TaskStatus, [Tone, string]> = {
   completed: ["good", "✓"],
@@ -13,7 +13,7 @@ export const MARKS: Record<TaskStatus, [Tone, string]> = {
   skipped: ["dim", "–"],
 };
 
-const TONES: Record<TeamView["status"], Tone> = {
+export const STATUS_TONES: Record<TeamView["status"], Tone> = {
   complete: "good",
   failed: "bad",
   waiting: "attention",
@@ -23,31 +23,47 @@ const TONES: Record<TeamView["status"], Tone> = {
 };
 const TASKS_SHOWN = 200;
 
-export function summaryText(view: TeamView, paint: Paint): string {
-  return [receiptText(view, paint), paint("plain", nextSteps(view).join("\n"))].filter(Boolean).join("\n\n");
+/** Without the ways that the team did not take. */
+export function neededTasks(view: TeamView): TaskView[] {
+  return view.tasks.filter(({ note }) => note !== "Not needed");
+}
+
+export function taskCount(view: TeamView): { done: number; all: number } {
+  const counted = view.tasks.filter(({ status }) => status !== "skipped");
+  return { done: counted.filter(({ status }) => status === "completed").length, all: counted.length };
+}
+
+/** The receipt, the report and what to do next. */
+export function summaryText(view: TeamView, paint: Paint, report = reportText(view, paint)): string {
+  return [receiptText(view, paint), report, paint("plain", nextSteps(view).join("\n"))].filter(Boolean).join("\n\n");
 }
 
 /** How the team stands: what held, what went wrong, and what needs the user. */
 export function receiptText(view: TeamView, paint: Paint): string {
-  const needed = view.tasks.filter(({ note }) => note !== "Not needed");
+  const needed = neededTasks(view);
   const shown =
     needed.length > TASKS_SHOWN
       ? needed.filter(({ status }) => status === "failed" || status === "in_progress").slice(0, TASKS_SHOWN)
       : needed;
-  const count = `${needed.filter(({ status }) => status === "completed").length} of ${needed.length} tasks`;
-  const rows = shown.map((task): (string | [Tone, string])[] => [
+  const { done, all } = taskCount(view);
+  const facts = [`${done} of ${all} task${all === 1 ? "" : "s"}`, duration(view.seconds), `cost ${view.cost}`];
+  const worked = shown.filter(({ attempts, status, agent }) => agent && (attempts > 0 || status === "in_progress"));
+  const players = new Set(worked.map(playerName));
+  if (players.size === 1) facts.push(...players);
+  const rows = shown.map((task): Cell[] => [
     MARKS[task.status],
     task.id,
     ["dim", task.commit?.slice(0, 7) ?? ""],
-    ["dim", task.attempts > 0 || task.status === "in_progress" ? playerName(task) : ""],
+    ["dim", players.size > 1 && worked.includes(task) ? playerName(task) : ""],
     ["dim", task.role ? timeOf(task) : ""],
     ["dim", task.spend.usd > 0 ? task.cost : ""],
     [...(task.status === "completed" ? evidenceOf(task) : []), task.note].filter(Boolean).join(", "),
   ]);
   const active = view.members.filter(({ status }) => status !== "stopped" && status !== "not started");
   return [
-    `${paint("bold", `Team ${view.team}`)} ${paint(TONES[view.status], view.status)} ${paint("dim", `(${count}, ${duration(view.seconds)}, cost ${view.cost})`)}`,
+    `${paint("bold", `Team ${view.team}`)} ${paint(STATUS_TONES[view.status], view.status)} ${paint("dim", `(${facts.join(", ")})`)}`,
     indent(table(paint, rows)),
+    shown.length < needed.length && indent(paint("dim", `${needed.length - shown.length} more tasks are in --json.`)),
     indent(
       table(
         paint,
@@ -64,17 +80,18 @@ export function receiptText(view: TeamView, paint: Paint): string {
     ...view.rateLimits.map(({ agent, until }) =>
       paint("attention", `${agent} is rate-limited until ${new Date(until).toLocaleString()}.`),
     ),
-    ...reports(view, paint),
     ...shown
       .filter(({ status, role, setbacks }) => status === "failed" && (role || setbacks.length > 0))
       .map((task) => diagnosis(task, paint)),
-    ...view.questions.map(({ id, text }) => `${paint("attention", `Question ${id}`)}\n${indent(paint("plain", text))}`),
+    ...view.questions.map(
+      ({ id, text }) => `${paint("attention", `Question ${id} needs you`)}\n${indent(paint("plain", text))}`,
+    ),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-function workerRow(worker: TeamView["workers"][number]): (string | [Tone, string])[] {
+function workerRow(worker: TeamView["workers"][number]): Cell[] {
   const { name, status, busy, slots, agents, lastSeen } = worker;
   return [
     `worker ${name}`,
@@ -85,19 +102,18 @@ function workerRow(worker: TeamView["workers"][number]): (string | [Tone, string
   ];
 }
 
-/** A team without a branch has nothing to show but what its members said. */
-function reports(view: TeamView, paint: Paint): string[] {
+/** The findings, and for a team without a branch, which has nothing else to show, what its members said. */
+export function reportText(view: TeamView, paint: Paint): string {
   const said = view.branch || view.debate ? [] : view.tasks.filter(({ summary }) => summary);
-  const findings = view.findings.map((finding) =>
-    paint(
-      finding.blocking ? "bad" : "plain",
-      `${describeFinding({ ...finding, id: undefined })} [${finding.reviewer}]`,
-    ),
-  );
+  const heading = (title: string): string => `${paint("bold", view.branch ? title : `## ${title}`)}\n\n`;
+  const findings = view.findings.map((finding) => {
+    const text = `${describeFinding({ ...finding, id: undefined })} [${finding.reviewer}]`;
+    return `- ${paint(finding.blocking ? "bad" : "plain", indent(text).trimStart())}`;
+  });
   return [
-    ...said.map(({ id, summary = "" }) => `${paint("bold", id)}\n${indent(paint("plain", summary))}`),
-    findings.length > 0 ? `${paint("bold", "Findings")}\n${indent(findings.join("\n"))}` : "",
-  ];
+    ...said.map(({ id, summary = "" }) => (said.length > 1 ? heading(id) : "") + paint("plain", summary.trim())),
+    ...(findings.length > 0 ? [heading("Findings") + findings.join("\n")] : []),
+  ].join("\n\n");
 }
 
 function diagnosis({ id, note, setbacks }: TaskView, paint: Paint): string {
@@ -113,12 +129,19 @@ function diagnosis({ id, note, setbacks }: TaskView, paint: Paint): string {
     .join("\n");
 }
 
-function nextSteps({ team, status, branch, questions, tasks, repos }: TeamView): string[] {
+function nextSteps({ team, status, branch, questions, tasks, members, repos, conducted }: TeamView): string[] {
   const failed =
     tasks.find((task) => task.status === "failed" && task.role)?.id ??
     tasks.find((task) => task.status === "failed")?.id;
-  if (questions[0])
-    return [`Answer: ropeteam answer ${team} ${questions[0].id} "<text>"`, `Then:   ropeteam resume ${team}`];
+  const paused = members.find((member) => member.paused);
+  const needs = [
+    ...(questions[0] ? [`Answer: ropeteam answer ${team} ${questions[0].id} "<text>"`] : []),
+    ...(paused
+      ? [`${paused.name} was interrupted. Tell it how to go on: ropeteam send ${team} ${paused.name} "<text>"`]
+      : []),
+  ];
+  if (conducted) return [...needs, `Watch:  ropeteam attach ${team}`];
+  if (needs.length > 0) return [...needs, `Then:   ropeteam resume ${team}`];
   if (status === "stopped" || status === "planned" || status === "waiting") return [`Go on: ropeteam resume ${team}`];
   if (status === "failed" && failed)
     return [`Try again, with the work so far: ropeteam retry ${team} ${failed} "<guidance>"`];

@@ -3,7 +3,7 @@ import { findTeam } from "../../team/folders.ts";
 import { summarizeTeams } from "../../team/list.ts";
 import { readState, readTeam } from "../../team/read.ts";
 import { duration, playerName } from "../../views/words.ts";
-import { here, indent, painter, print, printJson, progressPrinter, table } from "../output.ts";
+import { here, painter, print, printJson, progressPrinter, table, transcriptText } from "../output.ts";
 import { summaryText } from "../summary.ts";
 
 interface Flags {
@@ -55,11 +55,7 @@ export async function log(team: string | undefined, member: string | undefined, 
   const { entries } = await readTranscript(folder, getMember(readState(folder), member).name);
   for (const entry of entries) {
     if (flags.json) printJson(entry);
-    else if (entry.kind === "prompt") process.stdout.write(`\n${paint("dim", indent(entry.text, "> "))}\n\n`);
-    else if (entry.kind === "text") process.stdout.write(paint("plain", entry.text));
-    else if (entry.kind === "tool-started")
-      process.stdout.write(`\n${paint("bold", entry.tool)} ${paint("plain", entry.detail)}\n`);
-    else process.stdout.write(`${paint(entry.failed ? "bad" : "dim", indent(entry.output.trim()))}\n`);
+    else process.stdout.write(transcriptText(paint, entry));
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Plan } from "../../core/plan.ts";
 import { decisionRecord } from "../../formats/notes/decision-record.ts";
 import type { TeamRequest } from "../../planning/plan-team.ts";
 import { decisionOf } from "../../records/facts.ts";
@@ -8,7 +9,7 @@ import { readState } from "../../team/read.ts";
 import { type ConductFlags, conductAndReport } from "../conducting.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { EXIT } from "../exit.ts";
-import { here, painter, print, printJson } from "../output.ts";
+import { here, painter, print, printJson, widthOf } from "../output.ts";
 import { proposalText } from "../proposal.ts";
 
 interface StartFlags extends ConductFlags, Omit<TeamRequest, "cwd" | "env"> {
@@ -38,26 +39,31 @@ export async function debate(
   const held = state?.tasks
     .values()
     .find(({ spec, children, unfinishedChildren }) => spec.debate && children.length > 0 && unfinishedChildren === 0);
-  if (state && held) print(`\n${decisionRecord(decisionOf(state, held))}`);
+  if (state && held) print(decisionRecord(decisionOf(state, held)));
   return code;
 }
 
 async function start(flags: StartFlags): Promise<{ code: number; folder?: TeamFolder }> {
-  const { env } = here();
-  const plan = await planUnderFreeName({ ...flags, ...here() });
-  const view = previewTeam(plan);
-  if (!flags.dryRun) await checkNameIsFree(plan, env);
+  const request = { ...flags, ...here() };
+  const { env } = request;
   const stream = flags.dryRun && !flags.json ? process.stdout : process.stderr;
-  stream.write(`${proposalText(view, painter(stream))}\n\n`);
-
-  const approved = !flags.dryRun && (flags.yes || (hasTerminal() && (await confirm("Start this team?"))));
-  if (!approved) {
-    if (flags.json) printJson(view);
+  async function propose(wanted: TeamRequest): Promise<Plan> {
+    const plan = await planUnderFreeName(wanted);
+    const view = previewTeam(plan);
+    if (!flags.dryRun) await checkNameIsFree(plan, env);
+    stream.write(`${proposalText(view, painter(stream), widthOf(stream))}\n\n`);
+    return plan;
+  }
+  const proposed = await propose(request);
+  const asks = !flags.dryRun && !flags.yes && hasTerminal();
+  const plan = asks
+    ? await (await import("../../terminal/approve.ts")).approve(request, proposed, propose)
+    : flags.yes && !flags.dryRun && proposed;
+  if (!plan) {
+    if (flags.json) printJson(previewTeam(proposed));
     if (flags.dryRun) return { code: EXIT.ok };
-    process.stderr.write(
-      hasTerminal() ? "Nothing was started.\n" : "Nothing was started. Pass --yes to approve this proposal.\n",
-    );
-    return { code: hasTerminal() ? EXIT.interrupted : EXIT.waiting };
+    process.stderr.write(`Nothing was started.${asks ? "" : " Pass --yes to approve this proposal."}\n`);
+    return { code: asks ? EXIT.interrupted : EXIT.waiting };
   }
   // `--yes` does not agree to going without the sandbox.
   const folder = await createTeam(await withSandboxSettled(plan, hasTerminal() ? confirm : undefined), env);
