@@ -12,26 +12,31 @@ const PROGRAMS = new Map([
   ["opencode", "opencode-ai"],
 ]);
 
+export const AGENTS = [...PROGRAMS.keys(), "builtin"];
+
 export function defaultAgent(env: Env): string | undefined {
   return PROGRAMS.keys().find((name) => findProgram(name, env)) ?? (providerWithKey(env) ? "builtin" : undefined);
 }
 
-/** Why this player cannot start, with the remedy. It runs nothing, so a bad login shows only at start. */
-export function agentProblem(player: Player, env: Env): string | undefined {
+/**
+ * Why this player cannot start, with the remedy. It runs nothing, so a bad login shows only at start. Without `env`, as
+ * for a player on another machine, it gives only what is wrong on any machine.
+ */
+export function agentProblem(player: Player, env: Env | undefined): string | undefined {
   const { agent, baseUrl } = player;
   if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
     return `"${baseUrl}" is not a web address. Give --base-url one like http://localhost:11434/v1.`;
   }
   if (agent === "seat") return undefined;
-  if (agent === "builtin") return modelProblem(player, env);
+  if (agent === "builtin") return env && modelProblem(player, env);
   const [, kind, command] = /^(exec|acp):(.*)$/s.exec(agent) ?? [];
   if (kind) return command?.trim() ? undefined : `The agent "${agent}" needs a command: --agent "${kind}:<command>".`;
   const npmPackage = PROGRAMS.get(agent);
   if (!npmPackage) {
-    const known = [...PROGRAMS.keys(), "builtin", "seat", "acp:<command>"].join(", ");
+    const known = [...AGENTS, "seat", "acp:<command>"].join(", ");
     return `The agent "${agent}" is unknown. Use ${known} or exec:<command>.`;
   }
-  if (findProgram(agent, env)) return undefined;
+  if (!env || findProgram(agent, env)) return undefined;
   return `${agent} is not on the PATH. Install it with "npm install -g ${npmPackage}", or pick another with --agent.`;
 }
 

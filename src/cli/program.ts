@@ -312,6 +312,15 @@ function settingUp(program: Command, use: Use): void {
     .command("__complete", { hidden: true })
     .argument("[words...]")
     .action(use(async () => (await completion()).complete));
+  program
+    .command("worker")
+    .description("run turns and checks for the teams of a cluster; needs ROPETEAM_CLUSTER_KEY")
+    .requiredOption("--temporal <address>", "the Temporal server, as host:port")
+    .option("--slots <n>", "turns at once (default: 4)", number)
+    .option("--agent <agent>", "serve only this agent (repeatable; default: all that are here)", repeated)
+    .option("--copy-from <folder>", "where the `copy` files, such as .env, are (default: the current folder)")
+    .option("--name <name>", "how status shows it (default: from the host's name)")
+    .action(use(async () => (await import("./commands/worker.ts")).worker));
   const presets = program.command("presets").description("list, show or copy presets");
   presets
     .command("list", { isDefault: true })

@@ -4,10 +4,9 @@ import { findMember, getLine, getMember, getTask, lineOf } from "../core/lookup.
 import type { Member } from "../core/member.ts";
 import type { Line, State } from "../core/state.ts";
 import type { Executor } from "../executor/executor.ts";
-import type { Site } from "../workspace/site.ts";
 
 /** Tells the executor what is coming, so that a hand-off finds its workspace and agent ready. It decides nothing. */
-export function hinter(state: State, executor: Executor, site: (repo: string) => Site): (step: Step) => void {
+export function hinter(state: State, executor: Executor): (step: Step) => void {
   const expected = new Set<string>();
   const expect = (member: Member | undefined, { repo, tip }: Line): void => {
     if (!member || member.duty || member.turn || member.retired || expected.has(member.name)) return;
@@ -32,7 +31,7 @@ export function hinter(state: State, executor: Executor, site: (repo: string) =>
         for (const each of next) expect(findMember(state, each.member ?? ""), lineOf(state, each));
         const unnamed =
           next.filter(({ member, spec }) => !member && spec.role).length + (task.spec.review?.length ? 1 : 0);
-        if (unnamed > 0) site(event.placement.repo).warm(event.placement.head, Math.min(unnamed, 2));
+        if (unnamed > 0) executor.warm(event.placement.repo, event.placement.head, Math.min(unnamed, 2));
       }
     }
   };

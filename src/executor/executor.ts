@@ -14,6 +14,8 @@ export interface Executor {
   expect(member: string, placement: Placement): void;
   /** A hint: the member has no task, so its agent and workspace can be given up. At once, if it is `gone`. */
   rest(member: string, gone: boolean): void;
+  /** A hint: this many members that are not yet known will soon work at the commit. */
+  warm(repo: string, commit: string, count: number): void;
   /** Ends every agent and saves all work. Gives the members that had to be forced. */
   close(): Promise<string[]>;
 }
@@ -52,4 +54,10 @@ export interface Host {
   /** `writes` are from the workspace's top. */
   permit(token: string, request: ToolRequest): ReturnType<Turn["permit"]>;
   observe(token: string, activity: Activity): void;
+}
+
+/** Masks secrets in what a command or an agent printed. */
+export function maskOutcome(outcome: Outcome, redact: (text: string) => string): Outcome {
+  if ("output" in outcome) return { ...outcome, output: redact(outcome.output) };
+  return "error" in outcome ? { ...outcome, error: redact(outcome.error) } : outcome;
 }

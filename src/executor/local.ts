@@ -36,6 +36,7 @@ export function localExecutor(machine: Machine, host: Host): Executor {
       if (gone) vacate(member);
       else if (longest !== undefined && resting.size > RESTING) vacate(longest);
     },
+    warm: (repo, commit, count) => machine.site(repo).warm(commit, count),
     async close() {
       const forced = await Promise.all(
         [...stands].map(async ([member, stand]) => ((await stand.close()) ? [member] : [])),

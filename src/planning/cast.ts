@@ -114,7 +114,7 @@ function requireAgent(player: Player, { request }: Setting): void {
         `ANTHROPIC_API_KEY, or name one with --agent. "ropeteam demo" needs none.`,
     );
   }
-  const problem = agentProblem(player, request.env);
+  const problem = agentProblem(player, request.temporal ? undefined : request.env);
   if (problem) refuse(problem);
 }
 

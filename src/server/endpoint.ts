@@ -1,5 +1,5 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ToolResult } from "../agents/driver.ts";
 import type { Seats } from "../agents/seats.ts";
@@ -20,7 +20,17 @@ export interface Served {
 }
 
 const accepted = (text: string): ToolResult => ({ text, refused: false });
-const refused = (text: string): ToolResult => ({ text, refused: true });
+export const refused = (text: string): ToolResult => ({ text, refused: true });
+
+const TOO_LARGE = `The input is over ${MAXIMUM.fileBytes / 2 ** 20} MB. Put the details in a file, and name the file.`;
+export const limitBody = bodyLimit({
+  maxSize: MAXIMUM.fileBytes,
+  onError: (context) => context.json(refused(TOO_LARGE), 413),
+});
+
+export function tokenOf(context: Context): string {
+  return context.req.header("authorization")?.replace(/^Bearer /, "") ?? "";
+}
 
 export function sameSecret(given: string, secret: string): boolean {
   const [one, other] = [Buffer.from(given), Buffer.from(secret)];
@@ -39,7 +49,7 @@ function routes({ conductor, desk, seats, stop }: Served, userToken: string): Ho
   const app = new Hono<Caller>();
   app.onError((error, context) => context.json(refused(error.message), 400));
   app.use(async (context, next) => {
-    const token = context.req.header("authorization")?.replace(/^Bearer /, "") ?? "";
+    const token = tokenOf(context);
     const member = desk.memberOf(token);
     const allowed = member ? ["/call", "/mcp"].includes(context.req.path) : sameSecret(token, userToken);
     if (!allowed) return context.json(refused("This token does not allow that."), 401);
@@ -47,8 +57,7 @@ function routes({ conductor, desk, seats, stop }: Served, userToken: string): Ho
     context.set("member", member);
     return next();
   });
-  const tooLarge = `The input is over ${MAXIMUM.fileBytes / 2 ** 20} MB. Put the details in a file, and name the file.`;
-  app.use(bodyLimit({ maxSize: MAXIMUM.fileBytes, onError: (context) => context.json(refused(tooLarge), 413) }));
+  app.use(limitBody);
 
   app.post("/call", async (context) => {
     const { tool, input, seat } = await context.req.json();

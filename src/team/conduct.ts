@@ -8,11 +8,10 @@ import { Journal } from "../conductor/journal.ts";
 import { runRepositoryJob } from "../conductor/repository-jobs.ts";
 import { Watchdog } from "../conductor/watchdog.ts";
 import type { Step } from "../core/events.ts";
-import type { Outcome } from "../core/outcomes.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
 import { teamStatus } from "../core/status.ts";
-import type { Executor, Host } from "../executor/executor.ts";
+import { type Executor, type Host, maskOutcome } from "../executor/executor.ts";
 import { localExecutor } from "../executor/local.ts";
 import type { Machine } from "../executor/machine.ts";
 import { openEndpoint } from "../server/endpoint.ts";
@@ -21,7 +20,7 @@ import { redactSecrets } from "../workspace/environment.ts";
 import { addressFile } from "./address.ts";
 import type { Env, TeamFolder } from "./folders.ts";
 import { lockTeam } from "./lock.ts";
-import { openMachine } from "./machine.ts";
+import { openMachine, playersOf, preloadAgents } from "./machine.ts";
 import { notifier } from "./notify.ts";
 import { Transcripts } from "./transcripts.ts";
 
@@ -89,13 +88,17 @@ async function conduct(
   const endpoint = await openEndpoint({ conductor, desk, seats, stop: end });
   defer(endpoint.close);
   const host: Host = Object.assign(desk, { url: endpoint.url });
-  const executor = localExecutor(machine, host);
+  const local = localExecutor(machine, host);
+  const { temporal } = state.plan;
+  const executor = temporal
+    ? await (await import("../cluster/executor.ts")).clusterExecutor(temporal, { conductor, desk, machine, local })
+    : local;
   const notify = notifier(state, env);
   const endIfOver = (): void => {
     const status = teamStatus(state);
     if (status !== "running" && !(status === "waiting" && options.wait)) end();
   };
-  conductor.subscribe(hinter(state, executor, machine.site));
+  conductor.subscribe(hinter(state, executor));
   conductor.subscribe((step) => {
     options.onStep?.(step, state);
     notify.onStep(step);
@@ -105,7 +108,7 @@ async function conduct(
 
   let stragglers: string[];
   try {
-    preloadAgents(state, machine);
+    if (!temporal) preloadAgents(playersOf(state), machine);
     await conductor.start(jobRunner(state, machine, executor, redact));
     writeFileSync(addressFile(folder), JSON.stringify({ url: endpoint.url, token: endpoint.userToken }), {
       mode: 0o600,
@@ -125,28 +128,13 @@ async function conduct(
 }
 
 function jobRunner(state: State, machine: Machine, executor: Executor, redact: (text: string) => string): RunJob {
-  const mask = (outcome: Outcome): Outcome => {
-    if ("output" in outcome) return { ...outcome, output: redact(outcome.output) };
-    return "error" in outcome ? { ...outcome, error: redact(outcome.error) } : outcome;
-  };
   return async (job, signal) => {
     try {
       if (job.kind === "turn" || job.kind === "snapshot" || job.kind === "check")
-        return mask(await executor.run(job, signal));
+        return maskOutcome(await executor.run(job, signal), redact);
       return await runRepositoryJob(state, machine.site(job.repo), job, signal);
     } catch (error) {
       throw new Error(redact((error as Error).message), { cause: error });
     }
   };
-}
-
-/** Loads the agents' code while the base is being checked. Whatever fails here fails again when a member starts. */
-function preloadAgents({ roles, plan }: State, machine: Machine): void {
-  const players = [...roles.values()].map(({ player }) => ({ ...player, ...plan.pinned }));
-  for (const player of new Map(players.map((each) => [each.agent, each])).values()) {
-    machine
-      .driver(player.agent)
-      .then((driver) => driver.preload?.(player, machine.userEnv))
-      .catch(() => {});
-  }
 }

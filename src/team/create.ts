@@ -48,6 +48,7 @@ function refuseTaken(team: string): never {
 export async function createTeam(plan: Plan, env: Env): Promise<TeamFolder> {
   previewTeam(plan);
   await checkNameIsFree(plan, env);
+  if (plan.temporal) await (await import("../cluster/executor.ts")).checkCluster(plan.temporal, env);
   const folder = teamFolder(env, plan.root, plan.team);
   await mkdir(folder.dir, { recursive: true, mode: 0o700 });
   const unlock = lockTeam(folder) ?? refuseTaken(plan.team);

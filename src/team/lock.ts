@@ -5,7 +5,7 @@ import type { TeamFolder } from "./folders.ts";
 
 const SQLITE_BUSY = 5;
 
-function attempt({ dir }: TeamFolder, statement: string, timeout: number): DatabaseSync | undefined {
+function attempt({ dir }: Pick<TeamFolder, "dir">, statement: string, timeout: number): DatabaseSync | undefined {
   const db = new DatabaseSync(path.join(dir, "lock"), { timeout });
   try {
     db.exec(statement);
@@ -18,7 +18,7 @@ function attempt({ dir }: TeamFolder, statement: string, timeout: number): Datab
 }
 
 /** Gives the function that unlocks, or nothing if another holds the lock. It outwaits those who only look. */
-export function lockTeam(folder: TeamFolder): (() => void) | undefined {
+export function lockTeam(folder: Pick<TeamFolder, "dir">): (() => void) | undefined {
   const db = attempt(folder, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE", 200);
   return db && (() => db.close());
 }

@@ -1,24 +1,28 @@
 import path from "node:path";
 import type { Driver } from "../agents/driver.ts";
 import { loadDriver } from "../agents/drivers.ts";
-import type { Plan, Repo } from "../core/plan.ts";
+import type { Plan, Player, Repo } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
+import type { State } from "../core/state.ts";
 import type { Machine } from "../executor/machine.ts";
 import { writeToolShim } from "../executor/tool-shim.ts";
 import { cleanEnvironment } from "../workspace/environment.ts";
 import { openSandbox } from "../workspace/open-sandbox.ts";
-import { openSite } from "../workspace/open-site.ts";
+import { openSite, type SiteOptions } from "../workspace/open-site.ts";
 import type { Sandbox } from "../workspace/sandbox.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Env, TeamFolder } from "./folders.ts";
 
+export type MachinePlan = Pick<Plan, "team" | "root" | "repos" | "limits" | "sandbox">;
+
 export function openRepoSite(
-  plan: Plan,
+  plan: MachinePlan,
   repo: Repo,
-  { home }: TeamFolder,
+  { home }: Pick<TeamFolder, "home">,
   dir: string,
   sandbox: Sandbox,
   userEnv: Env,
+  more?: Partial<SiteOptions>,
 ): Promise<Site> {
   return openSite({
     dir,
@@ -29,15 +33,17 @@ export function openRepoSite(
     env: cleanEnvironment(userEnv, plan.root),
     hidden: [home],
     cacheDir: path.join(home, "cache"),
+    ...more,
   });
 }
 
-/** The team's sandbox and sites beside the user's checkout. The caller holds the team's lock. */
+/** The team's sandbox and sites beside the user's checkout, unless `more` says otherwise. The caller holds the team's lock. */
 export async function openMachine(
-  plan: Plan,
-  folder: TeamFolder,
+  plan: MachinePlan,
+  folder: Pick<TeamFolder, "home" | "dir">,
   userEnv: Env,
   seats: Driver,
+  more?: (repo: Repo) => Partial<SiteOptions>,
 ): Promise<Machine & { close(): Promise<void> }> {
   const sandbox = await openSandbox(plan.sandbox);
   const sites = new Map<string, Site>();
@@ -46,7 +52,7 @@ export async function openMachine(
     for (const [index, repo] of plan.repos.entries()) {
       sites.set(
         repo.name,
-        await openRepoSite(plan, repo, folder, path.join(folder.dir, `repo-${index}`), sandbox, userEnv),
+        await openRepoSite(plan, repo, folder, path.join(folder.dir, `repo-${index}`), sandbox, userEnv, more?.(repo)),
       );
     }
   } catch (error) {
@@ -66,4 +72,20 @@ export async function openMachine(
     driver: (agent) => loadDriver(agent, seats),
     close,
   };
+}
+
+/** The players of the team's roles, each once. */
+export function playersOf({ roles, plan }: State): Player[] {
+  const players = [...roles.values()].map(({ player }) => ({ ...player, ...plan.pinned }));
+  return [...new Map(players.map((each) => [JSON.stringify(each), each])).values()];
+}
+
+/** Loads the agents' code while the base is being checked. Whatever fails here fails again when a member starts. */
+export function preloadAgents(players: Player[], machine: Machine): void {
+  for (const player of new Map(players.map((each) => [each.agent, each])).values()) {
+    machine
+      .driver(player.agent)
+      .then((driver) => driver.preload?.(player, machine.userEnv))
+      .catch(() => {});
+  }
 }

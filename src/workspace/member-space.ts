@@ -201,8 +201,7 @@ export class MemberSpace {
   }
 
   #keep(commit: string): Promise<void> {
-    const name = this.#state.member?.replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 60);
-    return this.#ground.store.keep(commit, `refs/saved/${name}/${commit}`);
+    return this.#ground.store.keep(commit, savedRef(this.#state.member ?? "", commit));
   }
 
   async #record(state: State): Promise<void> {
@@ -215,8 +214,12 @@ export class MemberSpace {
   }
 }
 
+export function savedRef(member: string, commit: string): string {
+  return `refs/saved/${member.replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 60)}/${commit}`;
+}
+
 /** The ref of the member's last saved work at this placement. It outlives the workspace. */
-function latestRef(member: string, { id, head, files }: Placement): string {
+export function latestRef(member: string, { id, head, files }: Placement): string {
   return `refs/latest/${createHash("sha256")
     .update(JSON.stringify([member, id, head, files]))
     .digest("hex")}`;

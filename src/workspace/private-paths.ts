@@ -12,7 +12,7 @@ const IN_HOME = [
 ];
 const IN_CONFIG = [
   ...["gh", "hub", "glab-cli", "github-copilot", "git/credentials", "gcloud", "doctl", "op", "rclone", "sops"],
-  ...["containers/auth.json", "anthropic", "opencode", "google-chrome", "chromium"],
+  ...["containers/auth.json", "anthropic", "opencode", "temporalio", "google-chrome", "chromium"],
 ];
 const IN_DATA = ["opencode", "keyrings"];
 
@@ -21,6 +21,7 @@ const VARIABLES = [
   ...["CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "GH_CONFIG_DIR", "GNUPGHOME", "NETRC"],
   ...["AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AZURE_CONFIG_DIR", "CLOUDSDK_CONFIG"],
   ...["GOOGLE_APPLICATION_CREDENTIALS", "KUBECONFIG", "DOCKER_CONFIG", "DOCKER_HOST"],
+  ...["TEMPORAL_CONFIG_FILE", "TEMPORAL_TLS_CLIENT_KEY_PATH"],
   ...["XDG_RUNTIME_DIR", "SSH_AUTH_SOCK", "TMUX", "XAUTHORITY", "VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE"],
 ];
 

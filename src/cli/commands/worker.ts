@@ -1,0 +1,25 @@
+import { runWorker } from "../../cluster/worker.ts";
+import { EXIT } from "../exit.ts";
+import { here } from "../output.ts";
+import { printable } from "../printable.ts";
+
+interface WorkerFlags {
+  temporal: string;
+  name?: string;
+  slots?: number;
+  agent?: string[];
+  copyFrom?: string;
+}
+
+export async function worker({ agent: agents, ...flags }: WorkerFlags): Promise<void> {
+  const log = (line: string): void => void process.stderr.write(`${printable(line)}\n`);
+  const [drain, stop] = [new AbortController(), new AbortController()];
+  const onSignal = (): void => {
+    // The sandbox ends with this process, and the teams go on from their last snapshots.
+    if (stop.signal.aborted) process.exit(EXIT.interrupted);
+    log(drain.signal.aborted ? "Stopping the running jobs." : "Finishing the running jobs. Signal again to stop them.");
+    (drain.signal.aborted ? stop : drain).abort();
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, onSignal);
+  await runWorker({ ...flags, ...here(), agents, drain: drain.signal, stop: stop.signal, log });
+}
