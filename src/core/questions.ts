@@ -69,6 +69,10 @@ export function findQuestions(state: State, matches: (question: Question) => boo
   return state.questions.size === 0 ? [] : [...state.questions.values()].filter(matches);
 }
 
+export function usersQuestions(state: State): Question[] {
+  return findQuestions(state, ({ to }) => to === USER);
+}
+
 export function hasQuestion(state: State, matches: (question: Question) => boolean): boolean {
   return findQuestions(state, matches).length > 0;
 }

@@ -19,6 +19,13 @@ export interface TeamFolder {
   journal: string;
 }
 
+export function requireFolder(folder: string): string {
+  const cwd = path.resolve(folder);
+  return statSync(cwd, { throwIfNoEntry: false })?.isDirectory()
+    ? cwd
+    : refuse(`${cwd} is not a folder. Give the folder of a git repository.`);
+}
+
 export function stateHome(env: Env): string {
   if (env.ROPETEAM_HOME) return path.resolve(env.ROPETEAM_HOME);
   const home = env.HOME ?? os.homedir();

@@ -2,11 +2,13 @@ import path from "node:path";
 import { refuse } from "../core/refusal.ts";
 import type { Line, State } from "../core/state.ts";
 import { checksOn, evidenceKey } from "../core/trials.ts";
+import type { TeamView } from "../views/team.ts";
 import { fastForward, findTeamBranch, inspectCheckout, mergeBase, resolveRevision } from "../workspace/checkout.ts";
 import { userGit } from "../workspace/git.ts";
 import type { Env, TeamFolder } from "./folders.ts";
+import { isLocked } from "./lock.ts";
 import { operate } from "./operate.ts";
-import { readState } from "./read.ts";
+import { readState, readTeam } from "./read.ts";
 import { verifyTeam } from "./verify.ts";
 
 export function rootOf({ plan }: State, line: Line): string {
@@ -27,6 +29,21 @@ export async function queueSync(folder: TeamFolder, from?: string): Promise<bool
     queued = true;
   }
   return queued;
+}
+
+/** Syncs a team that is at rest and fit to hand over. Gives the team's view if the sync did not land. */
+export async function syncToHandOver(
+  folder: TeamFolder,
+  partial: boolean | undefined,
+  conduct: () => Promise<TeamView>,
+): Promise<TeamView | undefined> {
+  const { team, status } = readTeam(folder);
+  if (isLocked(folder)) refuse(`Team ${team} is still running. Wait for it, or stop it: ropeteam stop ${team}`);
+  if (status !== "complete" && !partial)
+    refuse(`Team ${team} is ${status}, not complete. Go on with it, or pass --partial to take only what has landed.`);
+  if (!(await queueSync(folder))) return undefined;
+  const view = await conduct();
+  return (await queueSync(folder)) ? view : undefined;
 }
 
 /** Fast-forwards the user's branches to the team's, which must be synced. Gives the branches that moved. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { OpenSeat } from "../agents/seats.ts";
 import type { OperationName } from "../conductor/operations.ts";
 import { refuse } from "../core/refusal.ts";
 import { post } from "../server/client.ts";
@@ -54,6 +55,16 @@ async function operateAtRest(folder: TeamFolder, tool: string, input: unknown, s
   } finally {
     journal.close();
   }
+}
+
+/** Waits for the turn of a member that `seat` plays. `done` first ends its last. Nothing if no more turns will come. */
+export async function takeSeat(folder: TeamFolder, member?: string, done?: boolean): Promise<OpenSeat | undefined> {
+  if (done && member === undefined) refuse("Say whose turn is done: ropeteam seat <team> <member> --done");
+  // The conductor hangs up on those who still wait when the team ends.
+  const reply = await askConductor(folder, "/seat", { member, done }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ECONNRESET") throw error;
+  });
+  return reply ? JSON.parse(reply) : undefined;
 }
 
 /** Resolves once every member has stopped. False if the team was not running. */

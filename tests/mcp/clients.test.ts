@@ -22,6 +22,8 @@ function member({ role }) {
 async function userOf(context, agent) {
   const team = await scratchTeam({ play: member });
   const env = { ...team.env, ...agentEnvironment(context, [agent], team.env.HOME) };
+  // Even `claude plugin` calls its provider.
+  env.ANTHROPIC_BASE_URL = team.model.url;
   env.PATH = [writeToolShim(scratchFolder({})), env.PATH].join(path.delimiter);
   const members = { agent: "builtin", model: "local/scripted", baseUrl: team.model.url };
   const sandbox = !team.flags.includes("--no-sandbox");

@@ -1,13 +1,10 @@
 import { describeFailure } from "../../core/feedback.ts";
-import { refuse } from "../../core/refusal.ts";
 import { holds } from "../../core/trials.ts";
 import { deleteTeam } from "../../team/delete.ts";
-import { findTeam, type TeamFolder } from "../../team/folders.ts";
-import { isLocked } from "../../team/lock.ts";
-import { mergeTeam, queueSync } from "../../team/merge.ts";
+import { findTeam } from "../../team/folders.ts";
+import { mergeTeam, queueSync, syncToHandOver } from "../../team/merge.ts";
 import { readTeam } from "../../team/read.ts";
 import { verifyTeam } from "../../team/verify.ts";
-import type { TeamView } from "../../views/team.ts";
 import { duration } from "../../views/words.ts";
 import { conductHere, report } from "../conducting.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
@@ -53,20 +50,9 @@ export async function sync(team: string | undefined, flags: { from?: string; jso
   return EXIT.ok;
 }
 
-/** Syncs a team that is at rest and fit to hand over. Gives the team's view if the sync did not land. */
-export async function syncToHandOver(folder: TeamFolder, partial: boolean | undefined): Promise<TeamView | undefined> {
-  const { team, status } = readTeam(folder);
-  if (isLocked(folder)) refuse(`Team ${team} is still running. Wait for it, or stop it: ropeteam stop ${team}`);
-  if (status !== "complete" && !partial)
-    refuse(`Team ${team} is ${status}, not complete. Go on with it, or pass --partial to take only what has landed.`);
-  if (!(await queueSync(folder))) return undefined;
-  const view = await conductHere(folder, {});
-  return (await queueSync(folder)) ? view : undefined;
-}
-
 export async function merge(team: string | undefined, flags: { partial?: boolean }): Promise<number> {
   const folder = findTeam(here(), team);
-  const unsynced = await syncToHandOver(folder, flags.partial);
+  const unsynced = await syncToHandOver(folder, flags.partial, () => conductHere(folder, {}));
   if (unsynced) return report(unsynced, {}) || EXIT.failed;
   const branches = await mergeTeam(folder, process.env);
   print(

@@ -1,8 +1,8 @@
-import { listRoles, saveRole } from "../../formats/roles.ts";
+import { listRoles } from "../../formats/roles.ts";
 import { writeConfig } from "../../planning/init.ts";
 import { copyPreset, listPresets, showPreset } from "../../planning/preset-commands.ts";
+import { saveDraftedRoles } from "../../team/drafted-roles.ts";
 import { findTeam } from "../../team/folders.ts";
-import { readState } from "../../team/read.ts";
 import { here, indent, painter, print, printJson, table } from "../output.ts";
 import { printable } from "../printable.ts";
 
@@ -16,9 +16,11 @@ export async function init(): Promise<void> {
 
 export async function roles(flags: { json?: boolean; save?: string }): Promise<void> {
   if (flags.save !== undefined) {
-    const state = readState(findTeam(here(), flags.save));
-    const drafted = [...state.roles.values()].filter(({ name }) => !Object.hasOwn(state.plan.roles, name));
-    return print(drafted.map((role) => `Wrote ${saveRole(cwd, role)}`).join("\n") || "That team drafted no roles.");
+    return print(
+      saveDraftedRoles(findTeam(here(), flags.save))
+        .map((file) => `Wrote ${file}`)
+        .join("\n") || "That team drafted no roles.",
+    );
   }
   const all = listRoles(cwd, env, (warning) => process.stderr.write(`Note: ${printable(warning)}\n`));
   if (flags.json) return printJson(all);

@@ -1,8 +1,7 @@
-import type { OpenSeat } from "../../agents/seats.ts";
 import { refuse } from "../../core/refusal.ts";
 import { findTeam, type TeamFolder } from "../../team/folders.ts";
 import { isLocked } from "../../team/lock.ts";
-import { askConductor, operate, stopTeam } from "../../team/operate.ts";
+import { operate, stopTeam, takeSeat } from "../../team/operate.ts";
 import { readTeam } from "../../team/read.ts";
 import { here, print, printJson } from "../output.ts";
 
@@ -68,18 +67,12 @@ export async function seat(
   flags: { done?: boolean; json?: boolean },
 ): Promise<number> {
   const folder = findTeam(here(), team);
-  if (flags.done && member === undefined) refuse("Say whose turn is done: ropeteam seat <team> <member> --done");
-  // The conductor hangs up on those who still wait when the team ends.
-  const reply = await askConductor(folder, "/seat", { member, done: flags.done }).catch(
-    (error: NodeJS.ErrnoException) => {
-      if (error.code !== "ECONNRESET") throw error;
-    },
-  );
-  if (!reply) {
+  const open = await takeSeat(folder, member, flags.done);
+  if (!open) {
     print(`There are no more turns: the team is ${readTeam(folder).status}.`);
     return 1;
   }
-  const { member: name, role, workspace, text }: OpenSeat = JSON.parse(reply);
+  const { member: name, role, workspace, text } = open;
   if (flags.json) printJson({ member: name, role, workspace, text });
   else {
     const next = `ropeteam seat ${team} ${name}`;

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { paragraphs, quote } from "../../briefs/quote.ts";
 import type { Step } from "../../core/events.ts";
 import { USER } from "../../core/member.ts";
-import type { Question } from "../../core/questions.ts";
+import { type Question, usersQuestions } from "../../core/questions.ts";
 import type { State } from "../../core/state.ts";
+import { changesOf } from "../../team/changes.ts";
 import type { Follower } from "../../team/follow.ts";
 import { operate } from "../../team/operate.ts";
 import { readState } from "../../team/read.ts";
-import { waitFor } from "../../team/wait.ts";
 import { progressOf } from "../../views/progress.ts";
 import { viewOf } from "../../views/team.ts";
 import type { Acquaintance } from "./connection.ts";
@@ -29,28 +29,38 @@ export const waitForTeam: ClientTool = tool({
     const answered = await recordReply(known, call);
     if (answered) return answered;
     await endTurn(known);
-
-    const seconds = call.connection.settings.waitLimit ?? PATIENCE_SECONDS[call.client] ?? USUAL_PATIENCE_SECONDS;
-    const timeout = AbortSignal.timeout(Math.round(seconds * 1000));
-    let latest = "Waiting for the team.";
-    const heartbeat = setInterval(() => call.progress(latest), HEARTBEAT_MS);
-    function onStep({ events }: Step, state: State): void {
-      for (const { subject, text } of events.flatMap((event) => progressOf(event, state) ?? [])) {
-        latest = `${subject}: ${text}`;
-        call.progress(latest);
-      }
-    }
-    try {
-      const signal = AbortSignal.any([call.signal, timeout]);
-      return await waitFor(known.folder, (follower) => newsOf(follower, known, call), { signal, onStep });
-    } catch (error) {
-      if (error !== timeout.reason) throw error;
-      return "The team has not ended, and needs nothing from you. Call wait_for_team again.";
-    } finally {
-      clearInterval(heartbeat);
-    }
+    return (
+      (await nextNews(known, call)) ?? "The team has not ended, and needs nothing from you. Call wait_for_team again."
+    );
   },
 });
+
+/** Gives nothing if the client would give up on the call before there is news. */
+async function nextNews(known: Acquaintance, call: Call): Promise<string | Dialog | undefined> {
+  const seconds = call.connection.settings.waitLimit ?? PATIENCE_SECONDS[call.client] ?? USUAL_PATIENCE_SECONDS;
+  const timeout = AbortSignal.timeout(Math.round(seconds * 1000));
+  const began = Date.now();
+  let latest = "Waiting for the team.";
+  const heartbeat = setInterval(() => call.progress(latest), HEARTBEAT_MS);
+  function onStep({ at, events }: Step, state: State): void {
+    if (at < began) return;
+    for (const { subject, text } of events.flatMap((event) => progressOf(event, state) ?? [])) {
+      latest = `${subject}: ${text}`;
+      call.progress(latest);
+    }
+  }
+  try {
+    for await (const team of changesOf(known.folder, { signal: AbortSignal.any([call.signal, timeout]), onStep })) {
+      const news = newsOf(team, known, call);
+      if (news) return news;
+    }
+  } catch (error) {
+    if (error !== timeout.reason) throw error;
+  } finally {
+    clearInterval(heartbeat);
+  }
+  return undefined;
+}
 
 /** What the client must hear of, if anything. */
 function newsOf({ state, conducted }: Follower, known: Acquaintance, call: Call): string | Dialog | undefined {
@@ -87,8 +97,4 @@ function passOn(state: State, question: Question, known: Acquaintance, call: Cal
   known.passedOn.add(question.id);
   const allowed = seatedLead(state) !== undefined && mayAnswer(call.connection.settings, question);
   return questionText(state.plan.team, question, allowed);
-}
-
-function usersQuestions(state: State): Question[] {
-  return [...state.questions.values()].filter(({ to }) => to === USER);
 }

@@ -1,0 +1,15 @@
+export type { OpenSeat } from "./agents/seats.ts";
+export type { UserOperations } from "./conductor/operations.ts";
+export { Refusal } from "./core/refusal.ts";
+export type { TeamStatus } from "./core/state.ts";
+export type { RoleSummary } from "./formats/roles.ts";
+export { openProject, type Project, type Proposal, type TeamOptions } from "./library/project.ts";
+export type { LogEntry, RunOptions, Team } from "./library/team.ts";
+export type { PresetSummary } from "./planning/preset-commands.ts";
+export type { Diagnosis } from "./team/examine.ts";
+export type { TeamSummary } from "./team/list.ts";
+export type { TranscriptEntry } from "./team/transcripts.ts";
+export type { Verification } from "./team/verify.ts";
+export type { MemberView } from "./views/members.ts";
+export type { TaskView } from "./views/task.ts";
+export type { TeamView } from "./views/team.ts";
