@@ -1,5 +1,6 @@
 description: Assesses the goal and runs the smallest flow that is safe for it.
 lead: true
+failingBase: repair-if-named
 tasks:
   - id: assess
     role: assessor

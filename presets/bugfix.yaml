@@ -1,5 +1,6 @@
 description: Find the root cause, then fix it under review. An unsure diagnosis comes to you first.
 lead: true
+failingBase: repair
 tasks:
   - id: diagnose
     role: debugger
@@ -7,8 +8,9 @@ tasks:
   - id: confirm
     ask: decision
     do: >-
-      The debugger is not sure of the cause, so no fix has been started. Say what you know or which fix to try, or
-      stop the team.
+      The debugger is not sure of the cause, so no fix has been started. Say what you know, or which fix to try:
+      any answer starts the engineer. To give up instead, run `ropeteam delete {team}`.
+    show: [rootCause, reproduction, fixBrief]
     after: [diagnose]
     when: { diagnose.confidence: Low }
   - id: fix

@@ -15,7 +15,7 @@ tasks:
     tasks:
       - id: whole
         role: engineer
-        do: Implement the plan.
+        do: Read the approved plan in full, then implement it. Its acceptance criteria are yours.
         when: { plan.split: [false, none] }
         review: &reviews
           - skeptic
@@ -23,11 +23,11 @@ tasks:
           - &qa { role: qa-engineer, if: [ui], stage: 3 }
       - id: split
         role: orchestration-planner
-        do: Split the plan into units.
+        do: Read the approved plan in full, then split it into units.
         when: { plan.split: true }
       - id: units
         role: engineer
-        do: Implement your unit of the plan.
+        do: That is your unit of the approved plan. Read the plan first, and build only this unit.
         after: [split]
         when: { plan.split: true }
         each: split.units

@@ -22,7 +22,7 @@ tasks:
     owns: ["{artifacts}/research/"]
   - id: build
     role: engineer
-    do: Implement the goal. Follow the spec and plan where they exist, with the researcher's corrections.
+    do: Implement the goal. Read the spec and plan first, where they exist, and follow them, with the researcher's corrections.
     after: [spec, plan, research]
     criteria:
       - The docs describe the new behaviour.

@@ -1,7 +1,8 @@
 // A brief is a function of the state alone, so it is the same after a restart or a lost context.
+
 import { describeFinding } from "../core/feedback.ts";
 import { checksOf } from "../core/gates.ts";
-import { getLine, getRole, getTask, lineOf, writesOf } from "../core/lookup.ts";
+import { getLine, getRole, getTask, lineOf, listNames, writesOf } from "../core/lookup.ts";
 import { type Member, USER } from "../core/member.ts";
 import type { Decision } from "../core/questions.ts";
 import type { State } from "../core/state.ts";
@@ -49,7 +50,7 @@ export function briefFor(state: State, member: Member, withFeedback = true): str
 
 function decisions(state: State, task: Task | undefined): string[] {
   const binding = state.decisions.filter(
-    (each) => BINDING.includes(each.kind) && (each.by === USER || each.task === task?.id),
+    (each) => BINDING.includes(each.kind) && (each.by === USER || each.kind === "open" || each.task === task?.id),
   );
   return binding.map(({ question, answer, by }) => `On ${JSON.stringify(clip(question, 300))}:\n${quote(by, answer)}`);
 }
@@ -81,7 +82,7 @@ function workBrief(state: State, task: Task): string {
       open.map((finding) => `- ${describeFinding(finding)}`),
     ),
     !state.plan.branch && underReview(state),
-    state.plan.repair && failing(state, task),
+    state.plan.branch && failing(state, task),
   );
 }
 
@@ -107,10 +108,22 @@ function underReview(state: State): string {
 }
 
 function failing(state: State, task: Task): string {
-  const failure = failureIn(lineOf(state, task).baseline);
+  const { baseline, tolerated, presumed } = lineOf(state, task);
+  const accepted = Object.values(tolerated).flatMap(({ failed }) => failed);
+  if (accepted.length > 0)
+    return section(
+      "Tests that already fail",
+      `The user accepts these, so leave them, and add no new failure: ${listNames(accepted)}`,
+    );
+  const failure = failureIn(baseline);
   return section(
     "The checks failed before the team began",
-    failure && quote(failure.command, failure.output.slice(-3000)),
+    failure && [
+      quote(failure.command, failure.output.slice(-3000)),
+      presumed
+        ? "Code lands only once they pass, as the goal seems to be their repair."
+        : "Making them pass is part of the goal.",
+    ],
   );
 }
 
@@ -120,7 +133,10 @@ function upstream(state: State, task: Task): string[] {
   return tasks.slice(0, UPSTREAM_CHARACTERS / 300).flatMap((each) => {
     if (each.spec.ask) return [];
     const files = each.attempt?.snapshot?.changes.map(({ path }) => path) ?? [];
-    const findings = [...each.findings, ...(each.report?.findings ?? [])].map(describeFinding);
+    const findings = [
+      ...each.findings.map((finding) => `${describeFinding(finding)} [${finding.status}]`),
+      ...(each.report?.findings ?? []).map(describeFinding),
+    ];
     const text = [
       each.outcome ?? each.report?.summary,
       each.result && Object.keys(each.result).length > 0 && `Result: ${JSON.stringify(each.result)}`,

@@ -1,7 +1,9 @@
 import { describeFinding } from "../core/feedback.ts";
-import { getRole } from "../core/lookup.ts";
+import { getRole, writesOf } from "../core/lookup.ts";
+import { underReview } from "../core/review.ts";
 import type { State } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
+import { type Evidence, failureIn } from "../core/trials.ts";
 import { upstreamOf } from "../core/upstream.ts";
 import { describeWaiver, waiversNeeded } from "../core/waivers.ts";
 import { clip, paragraphs, quote, section } from "./quote.ts";
@@ -12,19 +14,28 @@ const AIMS = {
   ui: "It shows in a user interface.",
 };
 
+const CAVEATS: Partial<Record<Evidence["verdict"], string>> = {
+  flaky: " (flaky: it failed once, then passed)",
+  tolerated: " (apart from tests that failed before, which the user accepts)",
+};
+
 export function reviewBrief(state: State, task: Task, role: string): string {
   const { spec, attempt, report } = task;
   const { blocksAt = "Major", adversarial } = getRole(state, role);
-  const changes = attempt?.snapshot?.changes ?? [];
-  const passed = attempt?.trials.checks?.map(({ command }) => `\`${command}\``) ?? [];
+  const { paths, signals } = underReview(state, task);
+  const passed = attempt?.trials.checks?.map(({ command, verdict }) => `\`${command}\`${CAVEATS[verdict] ?? ""}`) ?? [];
+  const proof = adversarial && failureIn(attempt?.trials.regression);
   const earlier = task.findings.filter(({ reviewer, status }) => reviewer === role && status !== "closed");
   const waivers = waiversNeeded(task).filter((waiver) => waiver === "gate-change" || adversarial);
+  const documents = upstreamOf(state, task).flatMap((each) =>
+    each.landed && writesOf(state, each) === "documents" ? underReview(state, each).paths : [],
+  );
   const focus = [
     spec.review?.find((review) => review.role === role)?.focus,
     ...[task, ...upstreamOf(state, task)].map(
       ({ result, id }) => typeof result?.reviewFocus === "string" && quote(id, result.reviewFocus),
     ),
-    ...(attempt?.snapshot?.signals ?? []).map((signal) => (signal === "sensitive" || signal === "ui") && AIMS[signal]),
+    ...signals.map((signal) => (signal === "sensitive" || signal === "ui") && AIMS[signal]),
   ];
   return paragraphs(
     `# Task ${task.id}: review\n${task.member ?? "The runtime"} was asked to do this, and you review the result:\n${spec.do}`,
@@ -34,16 +45,27 @@ export function reviewBrief(state: State, task: Task, role: string): string {
     ),
     section("The work", [
       report &&
-        quote(task.member ?? task.id, paragraphs(report.summary, report.result && JSON.stringify(report.result))),
+        quote(
+          task.member ?? task.id,
+          paragraphs(report.summary, Object.keys(report.result ?? {}).length > 0 && JSON.stringify(report.result)),
+        ),
       attempt?.snapshot &&
         task.from &&
         `Your workspace holds it. Read it with \`git diff ${task.from.slice(0, 12)} HEAD\`.`,
-      changes.length > 0
-        ? `Files: ${clip(changes.map(({ path }) => path).join(" "), 2000)}`
-        : "It changes no file of its own.",
+      paths.length > 0 ? `Files: ${clip(paths.join(" "), 2000)}` : "It changes no file.",
       passed.length > 0 && !spec.red && `Already passing, so no need to run again: ${passed.join(", ")}`,
     ]),
+    section(
+      "Judge it against these approved documents",
+      documents.map((path) => `- ${path}`),
+    ),
     section("Focus", focus),
+    proof &&
+      proof.verdict === "failed" &&
+      section("The regression test", [
+        "The new tests fail on the code before the fix. Check that they fail for the fault that was raised, and not for a missing name:",
+        quote(proof.command, proof.output.slice(-2000)),
+      ]),
     section("Your earlier findings", [
       ...earlier.map(
         (finding) => `- ${describeFinding(finding)}${finding.status === "deferred" ? " [deferred by the user]" : ""}`,

@@ -7,11 +7,11 @@ import { instructionsFor, skillsOf } from "../briefs/instructions.ts";
 import { mailText } from "../briefs/news.ts";
 import { openingOf } from "../briefs/opening.ts";
 import { paragraphs } from "../briefs/quote.ts";
-import { getMember, getRole, playerOf } from "../core/lookup.ts";
+import { getLine, getMember, getRole, playerOf } from "../core/lookup.ts";
 import type { Member, Message } from "../core/member.ts";
 import { meansYes } from "../core/questions.ts";
 import { Refusal, refuse } from "../core/refusal.ts";
-import type { Casting, Host, Orders } from "../executor/executor.ts";
+import type { Casting, Host, Orders, Seen } from "../executor/executor.ts";
 import type { Conductor } from "./conductor.ts";
 import { maskSecrets } from "./inputs.ts";
 import { perform, toolsOf } from "./perform.ts";
@@ -21,6 +21,8 @@ export interface DeskOptions {
   /** Masks secrets in what members say. */
   redact(text: string): string;
   onActivity(member: string, activity: Activity | { kind: "prompt"; text: string }): void;
+  /** Hears what a member's browser did. */
+  onSeen?(member: string, seen: Seen): void;
 }
 
 /** Whom a token stands for. */
@@ -70,6 +72,7 @@ export class Desk implements Omit<Host, "url"> {
       tools: role.leads === "team" && state.plan.delegate ? [] : role.tools,
       disallowedTools: role.disallowedTools,
       teamTools: toolsOf(state, member),
+      browser: role.browser,
       readable: skillsOf(state, member).map(({ file }) => path.dirname(file)),
       token,
     };
@@ -86,7 +89,8 @@ export class Desk implements Omit<Host, "url"> {
     this.#passes.set(casting.token, { name: member.name, turn: id });
     const { brief, news } = openingOf(state, member);
     this.#options.onActivity(member.name, { kind: "prompt", text: paragraphs(turn.heard.brief && brief, news) });
-    return { ...casting, task: member.duty?.task, brief, rebrief: turn.heard.brief, news };
+    const { app } = getLine(state, job.placement.repo).repo;
+    return { ...casting, app, task: member.duty?.task, brief, rebrief: turn.heard.brief, news };
   }
 
   async call(token: string, tool: string, input: unknown): Promise<ToolResult> {
@@ -140,8 +144,12 @@ export class Desk implements Omit<Host, "url"> {
       : { allowed: false, reason: `The user did not allow it. ${answer ?? ""}` };
   }
 
-  observe(token: string, activity: Activity): void {
-    const { name } = this.#passOf(token);
+  observe(token: string, activity: Parameters<Host["observe"]>[1]): void {
+    const { name, turn } = this.#passOf(token);
+    if (activity.kind === "seen") {
+      if (getMember(this.#conductor.state, name).turn?.job === turn) this.#options.onSeen?.(name, activity.seen);
+      return;
+    }
     this.#options.onActivity(name, activity);
     if (activity.kind !== "usage") return;
     const { kind: _, ...usage } = activity;

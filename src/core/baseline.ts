@@ -1,11 +1,14 @@
 // A base that already fails is reported before any model is paid.
+
 import type { Rule } from "./events.ts";
 import { describeFailure } from "./feedback.ts";
-import { listNames } from "./lookup.ts";
+import { lineOf, listNames } from "./lookup.ts";
 import { USER } from "./member.ts";
+import type { Plan } from "./plan.ts";
 import { ask, hasQuestion, meansYes, opensWith } from "./questions.ts";
 import { refuse } from "./refusal.ts";
 import type { Line, State } from "./state.ts";
+import type { Task } from "./task.ts";
 import { checksOn, type Evidence, holds, startTrial } from "./trials.ts";
 
 export function* advanceBaseline(state: State, line: Line): Rule {
@@ -20,8 +23,12 @@ export function* advanceBaseline(state: State, line: Line): Rule {
   if (failures.length === 0 || state.plan.repair || !state.plan.branch) {
     return yield { type: "LineOpened", repo, tolerated: {} };
   }
+  if (!line.presumed && seemsToRepair(state.plan, failures))
+    return yield { type: "LineOpened", repo, tolerated: {}, presumed: true };
   const text = [
-    "The checks fail before any change, so no member has been started.",
+    line.presumed
+      ? "The checks fail before any change, for a reason that the goal does not cover. No code has been changed."
+      : "The checks fail before any change, so no member has been started.",
     ...failures.map((each) => `${describeFailure(each)}:\n${each.output.slice(-2000).trim()}`),
     "Answer with one of:",
     ...(failures.every(isItemised)
@@ -37,6 +44,34 @@ export function* advanceBaseline(state: State, line: Line): Rule {
     `- a narrower command for the check "${failures[0]?.name}"`,
   ].join("\n");
   yield* ask(state, { kind: "base", repo, to: USER, text });
+}
+
+const CHECKS = "(tests?|specs?|suite|build|ci|checks?|lint(er|ing)?|type ?check(ing)?|type errors?)";
+const NAMES_A_FAILURE = new RegExp(
+  [
+    `\\b(failing|failed|broken|red)( \\S+){0,2} ${CHECKS}\\b`,
+    `\\b${CHECKS}( \\S+){0,3} (fail(s|ed|ing|ures?)?|(is|are) (broken|red))\\b`,
+    `\\b(make|get)( \\S+){0,3} ${CHECKS} (to )?(pass(ing)?|green)\\b`,
+    `\\b(fix|repair)( the| our| my| all){0,2} ${CHECKS}\\b`,
+  ].join("|"),
+  "i",
+);
+/** A shorter name, such as "add", may be in a goal by chance. */
+const TELLING_NAME = 12;
+
+/** No model has been paid yet, so only the goal's words can tell. */
+function seemsToRepair({ failingBase, goal }: Plan, failures: Evidence[]): boolean {
+  if (failingBase !== "repair-if-named") return failingBase === "repair";
+  const names = failures.flatMap(({ tests }) => tests?.failed ?? []).map((name) => name.split(/::| > /).at(-1) ?? name);
+  return NAMES_A_FAILURE.test(goal) || names.some((name) => name.length >= TELLING_NAME && goal.includes(name));
+}
+
+/** A gate: a member that finds the base's failure to be another matter hands the choice back to the user. */
+export function* presumedRepair(state: State, task: Task): Rule<boolean> {
+  const line = lineOf(state, task);
+  if (!line.presumed || task.result?.repairsBase !== false) return true;
+  yield { type: "LineClosed", repo: line.repo.name };
+  return false;
 }
 
 function failuresOf(line: Line): Evidence[] {

@@ -68,7 +68,8 @@ export type MemberEvent =
   | { type: "MemberRestarted"; member: string };
 
 export type LineEvent =
-  | { type: "LineOpened"; repo: string; tolerated: Line["tolerated"] }
+  | { type: "LineOpened"; repo: string; tolerated: Line["tolerated"]; presumed?: boolean }
+  | { type: "LineClosed"; repo: string }
   | { type: "BaselineReset"; repo: string; commands: Line["commands"] }
   | { type: "BatchBuilt"; repo: string; batch: Batch }
   | { type: "BatchDropped"; repo: string; suspects: number }

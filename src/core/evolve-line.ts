@@ -9,6 +9,10 @@ export function evolveLine(state: State, event: Event): void {
     case "LineOpened":
       line.open = true;
       line.tolerated = event.tolerated;
+      line.presumed = event.presumed;
+      return;
+    case "LineClosed":
+      line.open = false;
       return;
     case "BaselineReset":
       line.baseline = undefined;

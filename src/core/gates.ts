@@ -1,3 +1,4 @@
+import { presumedRepair } from "./baseline.ts";
 import type { Overlay, Snapshot } from "./change.ts";
 import { commitMessage } from "./commit-message.ts";
 import type { Rule } from "./events.ts";
@@ -32,6 +33,7 @@ const GATES: Gate[] = [
   reviewGate,
   waivers,
   questions,
+  presumedRepair,
 ];
 
 export function* passGates(state: State, task: Task, attempt: Attempt): Rule {
@@ -141,7 +143,7 @@ function* diff(state: State, task: Task, { snapshot }: Attempt): Rule<boolean> {
 
 function* checks(state: State, task: Task, attempt: Attempt): Rule<boolean> {
   const all = checksOf(state, task);
-  const judged = reviewsFor(task).length > 0 || state.plan.hooks.TaskCompleted.length > 0;
+  const judged = reviewsFor(state, task).length > 0 || state.plan.hooks.TaskCompleted.length > 0;
   // With nothing to wait for in between, one run in the landing queue serves a whole batch of tasks.
   const needed = judged || isHeld(task.spec) || Object.keys(attempt.earlier).length > 0;
   if (!attempt.snapshot || !needed) return true;

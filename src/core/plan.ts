@@ -30,6 +30,11 @@ export interface Plan {
   delegate: boolean;
   /** Repairing a failing base is the team's task. */
   repair: boolean;
+  /**
+   * The team starts on a failing base, taking its repair to be the task: always, or if the goal speaks of the failure.
+   * A result with `repairsBase: false` takes that back, and the user is asked after all.
+   */
+  failingBase?: "repair" | "repair-if-named";
   /** False for a team that only reports: it creates no branch, and failing checks are context. */
   branch: boolean;
   /** What the lead should look for in a plan before approving it. */
@@ -221,6 +226,8 @@ export interface TaskSpec {
 
   /** The user answers `do`, and the answer binds all later tasks. `--no-feedback` skips a `feedback` question. */
   ask?: "feedback" | "decision";
+  /** For `ask`: fields of earlier results that the question shows. */
+  show?: string[];
 
   /** Added as `<id>/<child id>` when the group starts. Children name each other by their short ids. */
   tasks?: TaskSpec[];

@@ -2,20 +2,30 @@ import { offerDuty } from "./dispatch.ts";
 import type { Rule } from "./events.ts";
 import { FEEDBACK } from "./feedback.ts";
 import { blocks, reconcileFindings, toolFindings } from "./findings.ts";
-import { tried } from "./gates.ts";
+import { carriedBy, tried } from "./gates.ts";
 import { sendBack } from "./lifecycle.ts";
 import { supervisorOf } from "./lookup.ts";
-import type { ReviewSpec } from "./plan.ts";
+import type { ReviewSpec, Signal } from "./plan.ts";
 import { ask } from "./questions.ts";
 import { isDocument } from "./scope.ts";
 import type { State } from "./state.ts";
 import type { Attempt, Finding, Report, Task } from "./task.ts";
 import { waiversNeeded } from "./waivers.ts";
 
+/** All that would land with the task: its own changes, and the held work that it builds on. */
+export function underReview(state: State, task: Task): { paths: string[]; signals: Signal[] } {
+  const snapshots = [...carriedBy(state, task), task].flatMap(({ attempt }) => attempt?.snapshot ?? []);
+  return {
+    paths: [...new Set(snapshots.flatMap(({ changes }) => changes.map(({ path }) => path)))],
+    signals: [...new Set(snapshots.flatMap(({ signals }) => signals))],
+  };
+}
+
 /** The reviews that the attempt's real diff calls for. One that has an open finding stays until it is content. */
-export function reviewsFor({ spec, attempt, findings, attempts }: Task): ReviewSpec[] {
+export function reviewsFor(state: State, task: Task): ReviewSpec[] {
+  const { spec, findings, attempts } = task;
   if (spec.onDemand && attempts === 1) return [];
-  const signals = attempt?.snapshot?.signals ?? [];
+  const { signals } = underReview(state, task);
   const objects = (role: string): boolean => findings.some((each) => each.reviewer === role && each.status === "open");
   return (spec.review ?? []).filter(
     (review) => !review.if || review.if.some((signal) => signals.includes(signal)) || objects(review.role),
@@ -23,7 +33,7 @@ export function reviewsFor({ spec, attempt, findings, attempts }: Task): ReviewS
 }
 
 export function* reviewGate(state: State, task: Task, attempt: Attempt): Rule<boolean> {
-  const stages = Map.groupBy(reviewsFor(task), ({ stage = 1 }) => stage);
+  const stages = Map.groupBy(reviewsFor(state, task), ({ stage = 1 }) => stage);
   for (const [, reviews] of [...stages].sort(([one], [other]) => one - other)) {
     for (const review of reviews) {
       if (!attempt.reviews[review.role] && !task.job) yield* requestReview(state, task, review);
@@ -77,7 +87,7 @@ function* revise(state: State, task: Task): Rule<false> {
 }
 
 export function* returnFindings(state: State, task: Task, guidance?: { by: string; text: string }): Rule<false> {
-  const hasCode = task.attempt?.snapshot?.changes.some(({ path }) => !isDocument(path)) ?? false;
+  const hasCode = underReview(state, task).paths.some((path) => !isDocument(path));
   const owesTest = hasCode && adversarialBlockers(state, task).some(({ file }) => !file || !isDocument(file));
   const feedback = FEEDBACK.findings(openFindings(task));
   const told = guidance ? FEEDBACK.guidance(guidance.by, guidance.text, feedback) : feedback;

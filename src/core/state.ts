@@ -79,6 +79,8 @@ export interface Line {
   baseline?: Evidence[];
   /** The baseline passed, or the user has said how to go on. */
   open: boolean;
+  /** It was opened on failing checks because their repair seemed to be the task. Nobody has said so. */
+  presumed?: boolean;
   /** Tests that the user lets fail, by check. */
   tolerated: Record<string, { failed: string[]; passed: number }>;
   /** Narrower commands that the user gave, by check. */

@@ -52,7 +52,13 @@ function firstStage({ spec }: Task): Stage {
 }
 
 function gateQuestion(state: State, task: Task): string {
-  const results = upstreamOf(state, task).flatMap(({ id, report }) => (report ? [`${id}: ${report.summary}`] : []));
+  const reported = upstreamOf(state, task).filter(({ report }) => report);
+  const fields = (task.spec.show ?? []).flatMap((field) =>
+    reported.flatMap(({ result }) =>
+      result?.[field] ? `${field}:\n${[result[field]].flat().join("\n").replace(/^/gm, "    ")}` : [],
+    ),
+  );
+  const results = [...reported.map(({ id, report }) => `${id}: ${report?.summary}`), ...fields];
   return [task.spec.do, ...results].join("\n\n");
 }
 

@@ -43,6 +43,7 @@ export function unitTasks(template: TaskSpec, units: Unit[]): TaskSpec[] {
     id: `integration${held.has("integration") ? "-of-units" : ""}`,
     do: `Your workspace holds the units ${[...held].join(", ")} together. Check that they fit at their shared interfaces, and fix what does not. They are reviewed and land as one change.`,
     after: [...held],
+    criteria: tasks.flatMap(({ id, criteria = [] }) => (held.has(id) ? criteria : [])),
     role,
     checks,
     review: strategies.integration ?? review,

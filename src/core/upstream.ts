@@ -1,3 +1,4 @@
+import { splitReference } from "./conditions.ts";
 import { getTask, lineage } from "./lookup.ts";
 import type { State } from "./state.ts";
 import { isGroup, type Task } from "./task.ts";
@@ -7,7 +8,7 @@ import { isGroup, type Task } from "./task.ts";
  * and a group stands for its children.
  */
 export function upstreamOf(state: State, task: Task): Task[] {
-  const ids = new Set(lineage(state, task).flatMap(({ spec }) => spec.after));
+  const ids = new Set(lineage(state, task).flatMap((each) => [...each.spec.after, ...lastVerdicts(each)]));
   const found: Task[] = [];
   for (const id of ids) {
     const each = getTask(state, id);
@@ -17,4 +18,10 @@ export function upstreamOf(state: State, task: Task): Task[] {
     if (each.status === "completed" && (each.report || each.outcome)) found.push(each);
   }
   return found;
+}
+
+/** The tasks that found a repeating group's last round wanting. Every task of the next round needs to hear them. */
+function lastVerdicts({ id, spec, round, children }: Task): string[] {
+  const judges = Object.keys(spec.until ?? {}).map((key) => `${id}/${round - 1}/${splitReference(key)[0]}`);
+  return judges.filter((judge) => children.includes(judge));
 }

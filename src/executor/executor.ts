@@ -1,8 +1,9 @@
 import type { Activity, TeamTool, ToolRequest, ToolResult, Turn } from "../agents/driver.ts";
+import type { Sight } from "../core/browsing.ts";
 import type { Placement } from "../core/change.ts";
 import type { JobOf } from "../core/jobs.ts";
 import type { Outcome } from "../core/outcomes.ts";
-import type { Player } from "../core/plan.ts";
+import type { Player, Repo } from "../core/plan.ts";
 
 /** The jobs that need a workspace, and so may run on another machine. */
 export type Work = JobOf<"turn" | "snapshot" | "check">;
@@ -31,13 +32,18 @@ export interface Casting {
   tools?: string[];
   disallowedTools?: string[];
   teamTools: Omit<TeamTool, "call">[];
+  /** It also gets the browser tool, which runs beside its workspace. */
+  browser?: boolean;
   /** Folders of its skills. */
   readable: string[];
   /** It stands for this member on this machine, in every later call. */
   token: string;
 }
 
-export type Orders = Casting & Pick<Turn, "task" | "brief" | "rebrief" | "news">;
+export type Orders = Casting & Pick<Turn, "task" | "brief" | "rebrief" | "news"> & Pick<Repo, "app">;
+
+/** What a member's browser did. `png` is in base64. */
+export type Seen = Exclude<Sight, { screenshot: unknown }> | { png: string; caption: string; url: string };
 
 /** The conductor, as whoever runs a turn sees it. All that passes is plain data. */
 export interface Host {
@@ -53,7 +59,7 @@ export interface Host {
   brief(token: string): Promise<string>;
   /** `writes` are from the workspace's top. */
   permit(token: string, request: ToolRequest): ReturnType<Turn["permit"]>;
-  observe(token: string, activity: Activity): void;
+  observe(token: string, activity: Activity | { kind: "seen"; seen: Seen }): void;
 }
 
 /** Masks secrets in what a command or an agent printed. */

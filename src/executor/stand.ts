@@ -1,7 +1,9 @@
 import type { Session } from "../agents/driver.ts";
+import { paragraphs } from "../briefs/quote.ts";
 import type { Placement } from "../core/change.ts";
 import type { JobOf, TurnOutcome } from "../core/jobs.ts";
 import type { Workspace } from "../workspace/site.ts";
+import type { Browser } from "./browser/index.ts";
 import type { Casting, Host } from "./executor.ts";
 import type { Machine } from "./machine.ts";
 import { seatFor, turnFor } from "./seating.ts";
@@ -14,7 +16,7 @@ export class Stand {
   readonly #closing = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
   #placed?: { placement: Placement; workspace: Workspace };
-  #seated?: { key: string; session: Session };
+  #seated?: { key: string; session: Session; browser?: Browser };
   #forced = false;
 
   constructor(machine: Machine, host: Host, member: string) {
@@ -43,11 +45,14 @@ export class Stand {
       const orders = await this.#host.openTurn(job.id);
       if (!orders) return { kind: "interrupted" };
       const session = await this.#seat(orders, workspace, job.readOnly, signal);
-      const { turn, release } = turnFor(this.#host, orders, workspace, signal);
+      const browser = this.#seated?.browser;
+      const news = paragraphs(orders.news, browser?.begin(orders.app));
+      const { turn, release } = turnFor(this.#host, { ...orders, news }, workspace, signal);
       turn.observe({ kind: "thinking" });
       const playing = session.turn(turn).catch((error: Error) => ({ kind: "crashed", error: error.message }) as const);
       const end = await this.#untilEnded(playing, signal);
       release();
+      await browser?.end();
       // An agent that ignored the interrupt is asked once more, and then forced.
       if (!end) await this.#unseat(this.#graceMs / 10);
       if (end?.kind === "crashed") await this.#unseat(0);
@@ -113,14 +118,19 @@ export class Stand {
     // The last agent must be gone before the files are another conversation's.
     await this.#unseat(this.#graceMs);
     const driver = await this.#machine.driver(casting.player.agent);
-    const seat = await seatFor(this.#machine, this.#host, casting, workspace, readOnly);
+    const plain = await seatFor(this.#machine, this.#host, casting, workspace, readOnly);
+    const browser = casting.browser
+      ? await (await import("./browser/index.ts")).withBrowser(plain, this.#host)
+      : undefined;
+    const seat = browser?.seat ?? plain;
     const { startup } = this.#machine.limits;
     const tooLong = new AbortController();
     const timer = setTimeout(() => tooLong.abort(), startup * 1000);
     try {
-      this.#seated = { key, session: await driver.start(seat, AbortSignal.any([signal, tooLong.signal])) };
+      this.#seated = { key, browser, session: await driver.start(seat, AbortSignal.any([signal, tooLong.signal])) };
       return this.#seated.session;
     } catch (error) {
+      browser?.close();
       if (!tooLong.signal.aborted) throw error;
       throw new Error(`It did not answer its handshake within ${startup} s. ${(error as Error).message}`, {
         cause: error,
@@ -131,9 +141,10 @@ export class Stand {
   }
 
   async #unseat(graceMs: number): Promise<void> {
-    const session = this.#seated?.session;
+    const { session, browser } = this.#seated ?? {};
     this.#seated = undefined;
     const forced = (await session?.close(graceMs)) ?? false;
+    browser?.close();
     if (forced && graceMs > 0) this.#forced = true;
   }
 

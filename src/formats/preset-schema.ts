@@ -96,6 +96,7 @@ const step = z
     onDemand: z.boolean().describe("Its gates run first, and a member is woken only if they fail."),
     records: list(record).describe("Files that the runtime writes when the task lands."),
     ask: word(["feedback", "decision"]).describe("You answer `do`. --no-feedback skips a feedback question."),
+    show: list(text).describe("For `ask`: fields of earlier results that the question shows."),
     use: text.describe("A group made of another preset."),
     mode: text.describe("The mode of the preset in `use`."),
     until: condition.describe("Repeats the group until this holds."),
@@ -149,6 +150,11 @@ export const presetSchema = z.strictObject({
     .describe("Questions for you, or a task, before all others. Dropped for structured input or --no-feedback."),
   context: z.record(text, text).optional().describe("Background for every brief, by title."),
   mapScopes: z.boolean().optional().describe("Maps `owns` onto the repository's real layout."),
+  failingBase: word(["repair", "repair-if-named"])
+    .optional()
+    .describe(
+      "Starts on failing checks, to repair them: always, or if the goal speaks of them. Default: you are asked.",
+    ),
   branch: z.boolean().optional().describe("False for a team that only reports."),
   tasks: z.array(task).min(1).max(MAXIMUM.tasks),
 });

@@ -46,6 +46,7 @@ export interface Draft {
   placed?: boolean;
   /** Its tasks repair a failing base. */
   repair?: boolean;
+  failingBase?: Plan["failingBase"];
 }
 
 export interface DraftMember extends MemberSpec {

@@ -17,7 +17,12 @@ export function extend(draft: Draft, setting: Setting): Draft {
     ...draft,
     tasks,
   } as Draft);
-  return request.until ? { ...grown, tasks: repeatUntil(grown.tasks, request.until) } : grown;
+  if (!request.until) return grown;
+  const context = [
+    ...(grown.context ?? []),
+    { title: "The work repeats in rounds until this is met", text: request.until },
+  ];
+  return { ...grown, context, tasks: repeatUntil(grown.tasks, request.until) };
 }
 
 function writesCode(task: TaskSpec, { roles }: Setting): boolean {
@@ -53,12 +58,14 @@ function addRole(draft: Draft, name: string, setting: Setting): Draft {
 /** The interview comes before the rounds and the closing records after them, so each happens once. */
 function repeatUntil(tasks: TaskSpec[], condition: string): TaskSpec[] {
   const before = tasks.filter(({ id }) => id === "interview");
-  const closing = lastTasks(tasks).filter(
-    (task) => task.records && !task.role && !task.debate && !task.when && task.after.length > 0,
+  const closings = closingsOf(tasks);
+  const records = new Map(
+    closings.flatMap((task) => task.records ?? []).map((entry) => [JSON.stringify(entry), entry]),
   );
-  const round = tasks
-    .filter((task) => !before.includes(task) && !closing.includes(task))
-    .map((task) => ({ ...task, after: task.after.filter((id) => id !== "interview") }));
+  const round = without(tasks, [...before, ...closings]).map((task) => ({
+    ...task,
+    after: task.after.filter((id) => id !== "interview"),
+  }));
   const free = (id: string): string => freeName(id, (each) => tasks.some((task) => task.id === each));
   const [group, judge] = [free("until"), free("evaluate")];
   const evaluate: TaskSpec = {
@@ -77,6 +84,20 @@ function repeatUntil(tasks: TaskSpec[], condition: string): TaskSpec[] {
       until: { [`${judge}.met`]: [true] },
       rounds: ROUNDS,
     },
-    ...closing.map((task) => ({ ...task, after: [group] })),
+    ...closings.slice(0, 1).map((task) => ({ ...task, after: [group], records: [...records.values()] })),
   ];
+}
+
+/** The last steps that only write records: the team's own, and those of the flows that it may choose. */
+function closingsOf(tasks: TaskSpec[]): TaskSpec[] {
+  const own = lastTasks(tasks).filter(
+    (task) => task.records && !task.role && !task.debate && !task.when && !task.checks && task.after.length > 0,
+  );
+  return [...own, ...tasks.flatMap((task) => closingsOf(task.tasks ?? []))];
+}
+
+function without(tasks: TaskSpec[], left: TaskSpec[]): TaskSpec[] {
+  return tasks
+    .filter((task) => !left.includes(task))
+    .map((task) => ({ ...task, tasks: task.tasks && without(task.tasks, left) }));
 }

@@ -55,6 +55,7 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
     feedback: request.feedback ?? true,
     delegate: request.delegate ?? true,
     repair: request.repair || (draft.repair ?? false),
+    failingBase: draft.failingBase,
     branch,
     approvalCriteria: request.criteria,
     askBefore: config.askBefore ?? [],

@@ -33,7 +33,7 @@ export function presetDraft(source: PresetFile, goal: string, setting: Setting):
   const mode = chooseMode(source, request.mode, (cause) => refuse(`--mode: ${cause}`));
   const tasks = compilePreset(team, source, mode, []);
   const { members, squads } = team.roster;
-  const { branch } = source.preset;
+  const { branch, failingBase } = source.preset;
   return {
     team: name,
     goal,
@@ -43,6 +43,7 @@ export function presetDraft(source: PresetFile, goal: string, setting: Setting):
     squads,
     context: team.context,
     branch,
+    failingBase,
   };
 }
 

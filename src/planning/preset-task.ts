@@ -45,7 +45,7 @@ const ANY_KIND = ["id", "do", "after", "when", "modes"];
 
 /** What makes a task of each kind, and the other keys that mean something for it. */
 const KINDS: [key: keyof PresetTask, others: string[]][] = [
-  ["ask", []],
+  ["ask", ["show"]],
   ["tasks", ["until", "rounds"]],
   ["use", ["mode", "until", "rounds"]],
   ["debate", ["records", "squad"]],
@@ -118,7 +118,7 @@ function compileTask(job: Compilation, place: Place, path: Path): TaskSpec {
     each,
   } = task;
   const spec: TaskSpec = { id, do: task.do ?? job.goal, after: [...new Set(after)], when, repo, squad, open, criteria };
-  Object.assign(spec, { writes, result, red, hold, planFirst, onDemand, ask, each });
+  Object.assign(spec, { writes, result, red, hold, planFirst, onDemand, ask, each, show: task.show });
   // What a skipped task would need is not asked of the project.
   if (isSkipped(setting.request, task)) return { ...spec, role: task.role };
 

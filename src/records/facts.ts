@@ -1,7 +1,8 @@
 // What the notes say, taken from the team's state.
+import { untriedBecause } from "../core/browsing.ts";
 import { describeFinding } from "../core/feedback.ts";
 import { checksOf } from "../core/gates.ts";
-import { playerOf } from "../core/lookup.ts";
+import { getTask, playerOf } from "../core/lookup.ts";
 import type { State } from "../core/state.ts";
 import { teamStatus } from "../core/status.ts";
 import { choiceKey, finalVotes, tally } from "../core/tally.ts";
@@ -32,7 +33,9 @@ export function statusOf(state: State, closing?: Task): StatusNote {
   const paths = landedPaths(tasks);
   const coded = tasks.filter((task) => task.landed && checksOf(state, task).length > 0);
   const stands = teamStatus(state);
-  const blocked = stands === "failed" || stands === "waiting" ? "blocked" : "in-progress";
+  const stuck =
+    stands === "failed" || stands === "waiting" || (closing && undone.some(({ status }) => status === "failed"));
+  const blocked = stuck ? "blocked" : "in-progress";
   const documented = paths.some((path) => /\.(md|rst)$/i.test(path) && !path.startsWith(`${state.plan.artifacts}/`));
   return {
     title: state.plan.goal.split("\n")[0] ?? state.plan.team,
@@ -42,16 +45,20 @@ export function statusOf(state: State, closing?: Task): StatusNote {
       .filter(({ spend }) => spend.turns > 0)
       .map((member) => ({ name: member.name, model: member.model ?? playerOf(state, member).model })),
     summary: tasks
-      .flatMap(({ id, report, status }) =>
-        report && status === "completed" ? `- ${id}: ${report.summary.trim().split("\n")[0]?.slice(0, 300)}` : [],
-      )
+      .filter(({ status }) => status === "completed")
+      .flatMap(({ id, spec, report, outcome = "" }) => {
+        if (spec.ask) return `- ${id}: the user said: ${firstLine(outcome)}`;
+        return report ? `- ${id}: ${firstLine(report.summary)}` : [];
+      })
       .join("\n"),
     openItems: [
+      ...[...state.questions.values()].map(({ id, to, text }) => `Waiting for ${to} (${id}): ${firstLine(text)}`),
       ...undone.map(({ id, status, outcome }) => `Task ${id} is ${status}${outcome ? `: ${outcome}` : ""}`),
       ...tasks.flatMap((task) => listIn(task, "openItems").map(String)),
       ...tasks.flatMap(({ id, report }) =>
         report?.status === "DONE_WITH_CONCERNS" ? `Concerns in ${id}: ${report.summary.slice(0, 500)}` : [],
       ),
+      ...tasks.flatMap((task) => leftOut(state, task)),
       ...standing.map((finding) => `${describeFinding({ ...finding, detail: undefined })} (${finding.status})`),
       ...todos.map((todo) => `Left in the code: ${todo}`),
     ],
@@ -72,6 +79,27 @@ export function statusOf(state: State, closing?: Task): StatusNote {
       debtFixed: standing.length === 0,
     },
   };
+}
+
+function firstLine(text: string): string {
+  return text.trim().split("\n", 1)[0]?.slice(0, 300) ?? "";
+}
+
+/** What a finished task did not do: a step that the user turned down, or a try in a browser. */
+function leftOut(state: State, task: Task): string[] {
+  const declined =
+    task.spec.ask &&
+    task.dependants.some(
+      (id) => getTask(state, id).spec.when?.[`${task.id}.approved`] && task.result?.approved === false,
+    );
+  const untried =
+    task.status === "completed"
+      ? Object.keys(task.attempt?.reviews ?? {}).flatMap((role) => untriedBecause(state, task, role) ?? [])
+      : [];
+  return [
+    ...(declined ? [`Step ${task.id} was not done: the user turned it down.`] : []),
+    ...untried.map((reason) => `Task ${task.id} was not tried in a browser. ${reason}`),
+  ];
 }
 
 interface Reported {

@@ -22,6 +22,7 @@ import type { Env, TeamFolder } from "./folders.ts";
 import { lockTeam } from "./lock.ts";
 import { openMachine, playersOf, preloadAgents } from "./machine.ts";
 import { notifier } from "./notify.ts";
+import { sightOf } from "./screenshots.ts";
 import { Transcripts } from "./transcripts.ts";
 
 export interface ConductOptions {
@@ -78,6 +79,7 @@ async function conduct(
   defer(() => transcripts.close());
   const desk = new Desk(conductor, {
     redact,
+    onSeen: (member, seen) => conductor.post({ type: "recordSight", member, sight: sightOf(folder, seen, redact) }),
     onActivity(member, activity) {
       transcripts.add(member, activity);
       if (activity.kind !== "prompt") watchdog.observe(member, activity);
