@@ -52,18 +52,18 @@ async function conduct(
   const interrupt = new AbortController();
   let screen: LiveView | undefined;
   let detached = false;
-  function leave(how: "stop" | "detach"): void {
-    void screen?.close();
+  async function leave(how: "stop" | "detach"): Promise<void> {
     detached = how === "detach";
+    interrupt.abort();
+    await screen?.close();
     process.stderr.write(
       detached ? "Moving the team to the background.\n" : "Stopping the members. Interrupt again to leave at once.\n",
     );
-    interrupt.abort();
   }
   function onSignal(): void {
     // The sandbox ends with this process, and a resume finds the work, so a second signal need not wait.
     if (interrupt.signal.aborted) process.exit(EXIT.interrupted);
-    leave("stop");
+    void leave("stop");
   }
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
@@ -76,7 +76,7 @@ async function conduct(
         if (interrupt.signal.aborted) return;
         screen = terminal?.openLiveView(folder, {
           teammateMode,
-          onLeave: (how) => (how === "ended" ? void screen?.close() : leave(how)),
+          onLeave: (how) => (how === "ended" ? screen?.close() : leave(how)),
         });
       },
     }).finally(() => screen?.close());

@@ -22,6 +22,7 @@ export const STATUS_TONES: Record<TeamView["status"], Tone> = {
   planned: "plain",
 };
 const TASKS_SHOWN = 200;
+const TESTS_NAMED = 5;
 
 /** Without the ways that the team did not take. */
 export function neededTasks(view: TeamView): TaskView[] {
@@ -64,17 +65,7 @@ export function receiptText(view: TeamView, paint: Paint): string {
     `${paint("bold", `Team ${view.team}`)} ${paint(STATUS_TONES[view.status], view.status)} ${paint("dim", `(${facts.join(", ")})`)}`,
     indent(table(paint, rows)),
     shown.length < needed.length && indent(paint("dim", `${needed.length - shown.length} more tasks are in --json.`)),
-    indent(
-      table(
-        paint,
-        active.map(({ name, status, task, cost }) => [
-          name,
-          [status === "dead" || status === "stalled" ? "bad" : "plain", status],
-          task ?? "",
-          ["dim", cost],
-        ]),
-      ),
-    ),
+    active.length > 0 && `${paint("bold", "Members")}\n${indent(table(paint, active.map(memberRow)))}`,
     indent(table(paint, view.workers.map(workerRow))),
     view.hindrance && paint("attention", view.hindrance),
     ...view.rateLimits.map(({ agent, until }) =>
@@ -89,6 +80,11 @@ export function receiptText(view: TeamView, paint: Paint): string {
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function memberRow({ name, status, paused, task = "", cost }: TeamView["members"][number]): Cell[] {
+  const tone = status === "dead" || status === "stalled" ? "bad" : "plain";
+  return [name, [tone, paused ? "interrupted" : status], task, ["dim", cost === "unknown" ? "" : cost]];
 }
 
 function workerRow(worker: TeamView["workers"][number]): Cell[] {
@@ -116,20 +112,39 @@ export function reportText(view: TeamView, paint: Paint): string {
   ].join("\n\n");
 }
 
-function diagnosis({ id, note, setbacks }: TaskView, paint: Paint): string {
+export function failingTests({ checks }: TaskView): string {
+  const names = checks.flatMap(({ verdict, tests }) => (verdict === "failed" ? (tests?.failed ?? []) : []));
+  const more = names.length > TESTS_NAMED ? `, and ${names.length - TESTS_NAMED} more` : "";
+  return names.length > 0 ? `Failing: ${names.slice(0, TESTS_NAMED).join(", ")}${more}` : "";
+}
+
+function diagnosis(task: TaskView, paint: Paint): string {
+  const { id, note, setbacks } = task;
+  const failing = failingTests(task);
   const last = setbacks.at(-1);
   const cause = last?.title === note ? last : undefined;
   const output = cause?.detail.trim().split("\n").slice(-30).join("\n");
   return [
     paint("bad", `Task ${id} failed: ${note}`),
-    output && indent(paint("dim", output)),
+    output && paint("dim", output.replace(/^/gm, "  │ ")),
+    cause && failing && indent(paint("plain", failing)),
     cause && indent(paint("plain", `Suggested fix: ${cause.advice}`)),
   ]
     .filter(Boolean)
     .join("\n");
 }
 
-function nextSteps({ team, status, branch, questions, tasks, members, repos, conducted }: TeamView): string[] {
+function nextSteps({
+  team,
+  status,
+  branch,
+  questions,
+  tasks,
+  members,
+  repos,
+  conducted,
+  findings,
+}: TeamView): string[] {
   const failed =
     tasks.find((task) => task.status === "failed" && task.role)?.id ??
     tasks.find((task) => task.status === "failed")?.id;
@@ -140,11 +155,13 @@ function nextSteps({ team, status, branch, questions, tasks, members, repos, con
       ? [`${paused.name} was interrupted. Tell it how to go on: ropeteam send ${team} ${paused.name} "<text>"`]
       : []),
   ];
-  if (conducted) return [...needs, `Watch:  ropeteam attach ${team}`];
-  if (needs.length > 0) return [...needs, `Then:   ropeteam resume ${team}`];
-  if (status === "stopped" || status === "planned" || status === "waiting") return [`Go on: ropeteam resume ${team}`];
-  if (status === "failed" && failed)
-    return [`Try again, with the work so far: ropeteam retry ${team} ${failed} "<guidance>"`];
+  const retry = failed ? [`Retry:  ropeteam retry ${team} ${failed} "<guidance>"   (it keeps the work so far)`] : [];
+  if (conducted) return [...needs, ...retry, `Watch:  ropeteam attach ${team}`];
+  if (status === "stopped" || status === "planned" || status === "waiting")
+    return [...needs, ...retry, `Go on:  ropeteam resume ${team}`];
+  const blocking = findings.filter((finding) => finding.blocking).length;
+  if (status === "failed")
+    return failed || blocking === 0 ? retry : [`${blocking} blocking finding${blocking > 1 ? "s" : ""}.`];
   if (status !== "complete" || !branch) return [];
   const landed = repos.filter(({ base, tip }) => base !== tip);
   if (landed.length === 0) return ["Nothing was changed."];

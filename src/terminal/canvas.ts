@@ -65,9 +65,3 @@ export class Canvas {
     return text.slice(0, 4 * this.width).replace(/\s+/g, " ");
   }
 }
-
-/** The `size` items that keep `index` in sight. */
-export function around<Item>(items: Item[], index: number, size: number): Item[] {
-  const first = Math.max(0, Math.min(index - Math.floor(size / 2), items.length - size));
-  return items.slice(first, first + size);
-}

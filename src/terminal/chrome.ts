@@ -14,11 +14,14 @@ export function header({ view, seconds }: Source, canvas: Canvas): string[] {
   const filled = Math.floor((BAR * done) / Math.max(1, all));
   const asked = view.questions.length;
   const status = asked > 0 ? `${asked} question${asked > 1 ? "s" : ""}` : view.status;
-  const cost = canvas.line("bold", view.cost) + (canvas.width >= 60 ? paint("dim", ` of $${view.limits.usd}`) : "");
+  const roomy = canvas.width >= 60;
+  const limit = roomy ? paint("dim", ` of $${view.limits.usd}`) : "";
+  const bar = paint("good", "━".repeat(filled)) + paint("dim", "─".repeat(BAR - filled));
   const figures = [
-    `${canvas.wide ? `${paint("good", "━".repeat(filled))}${paint("dim", "─".repeat(BAR - filled))} ` : ""}${done}/${all}${canvas.width >= 60 ? " tasks" : ""}`,
-    canvas.width >= 60 && (seconds < 59 ? `${Math.floor(seconds)} s` : duration(seconds)),
-    cost,
+    canvas.wide && bar,
+    canvas.width >= 44 && `${done}/${all}${roomy ? " tasks" : ""}`,
+    roomy && (seconds < 59 ? `${Math.floor(seconds)} s` : duration(seconds)),
+    view.cost === "unknown" ? paint("bold", "cost unknown") : canvas.line("bold", view.cost) + limit,
   ];
   const notes = [
     !view.conducted && view.status !== "complete" && `not running: ropeteam resume ${view.team}`,

@@ -17,7 +17,7 @@ export interface Source {
 
 const RECENT_KEPT = 100;
 /** The conductor may share this process, so a busy team is drawn only this often. */
-const REDRAW_MS = 80;
+const REDRAW_MS = 50;
 
 /** Follows a team's journal and transcripts. */
 export class Feed implements Source {

@@ -15,7 +15,7 @@ export interface LiveOptions extends Pick<ScreenOptions, "guest" | "member"> {
 }
 
 export interface LiveView {
-  /** Gives the terminal back at once, and resolves when the panes have gone too. It can be called again. */
+  /** Gives the terminal back, and closes the panes. It can be called again. */
   close(): Promise<void>;
 }
 
@@ -68,6 +68,8 @@ export function openLiveView(folder: TeamFolder, { onLeave, teammateMode, ...opt
   async function close(): Promise<void> {
     clearInterval(clock);
     feed.close();
+    // Replies to the library's queries, and keys still on their way, would go to the shell.
+    await terminal.drainInput(500, 30);
     tui.stop({ preserveScreen: true });
     await panes?.close();
   }

@@ -1,9 +1,10 @@
 // The first page: what needs the user, what is stuck and why, who does what, and what has just happened.
 import { progressLine } from "../cli/output.ts";
-import { neededTasks } from "../cli/summary.ts";
+import { failingTests, neededTasks } from "../cli/summary.ts";
 import type { TaskStatus } from "../core/task.ts";
+import type { MemberStatus } from "../views/members.ts";
 import type { TeamView } from "../views/team.ts";
-import { around, type Canvas } from "./canvas.ts";
+import type { Canvas } from "./canvas.ts";
 import type { Source } from "./feed.ts";
 import { memberRow, pointer, taskRow } from "./rows.ts";
 
@@ -23,7 +24,9 @@ interface Section {
 }
 
 const QUESTION_LINES = 14;
-const URGENCY: TaskStatus[] = ["in_progress", "failed", "pending", "completed", "skipped"];
+/** Who and what is shown first, where not all fit. */
+const MEMBERS_FIRST: MemberStatus[] = ["dead", "stalled", "working", "waiting", "idle", "not started", "stopped"];
+const TASKS_FIRST: TaskStatus[] = ["in_progress", "failed", "pending", "completed", "skipped"];
 
 export function overview(source: Source, target: Target | undefined, canvas: Canvas, height: number): string[] {
   const sections = [
@@ -33,7 +36,7 @@ export function overview(source: Source, target: Target | undefined, canvas: Can
     tasks(source.view, canvas),
     recent(source, canvas),
   ].filter(({ wants }) => wants > 0);
-  const gap = height >= 5 * sections.length ? [""] : [];
+  const gap = height >= 4 * sections.length ? [""] : [];
   const rows = share(sections, height, 1 + gap.length);
   return sections.flatMap((section, index) => (rows[index] ? [...gap, ...section.draw(rows[index])] : []));
 }
@@ -56,6 +59,21 @@ function share(sections: Section[], height: number, heading: number): number[] {
   return rows;
 }
 
+/** At most `most` items, `chosen` among them, in their own order. */
+function foremost<Item extends { status: string }>(
+  all: Item[],
+  order: Item["status"][],
+  most: number,
+  chosen?: Item,
+): Item[] {
+  const ranked = new Set([
+    ...(chosen ? [chosen] : []),
+    ...order.flatMap((status) => all.filter((each) => each.status === status)),
+  ]);
+  const shown = new Set(ranked.values().take(most));
+  return all.filter((each) => shown.has(each));
+}
+
 function questions(view: TeamView, target: Target | undefined, canvas: Canvas): Section {
   const index = view.questions.findIndex(({ id }) => target?.kind === "question" && id === target.id);
   const paused = view.members.filter((member) => member.paused).map(({ name }) => name);
@@ -74,7 +92,8 @@ function questions(view: TeamView, target: Target | undefined, canvas: Canvas): 
     wants: count + (open ? lines(open, QUESTION_LINES).length - 1 : 0),
     weight: 4,
     draw(rows) {
-      const shown = around(view.questions, index, open ? Math.ceil(rows / 2) : rows);
+      const size = open ? Math.ceil(rows / 2) : rows;
+      const shown = view.questions.slice(Math.max(0, index + 1 - size)).slice(0, size);
       const spare = rows - shown.length - waiting.length + 1;
       const hidden = view.questions.length - shown.length;
       return [
@@ -89,7 +108,7 @@ function questions(view: TeamView, target: Target | undefined, canvas: Canvas): 
 function stuck(view: TeamView, canvas: Canvas): Section {
   const failed = view.tasks.filter(({ status, role }) => status === "failed" && role);
   const all = [
-    ...failed.map(({ id, note }) => [id, `failed: ${note}`]),
+    ...failed.map((task) => [task.id, [task.note, failingTests(task)].filter(Boolean).join(". ")]),
     ...view.members.flatMap(({ name, status, task }) =>
       status === "dead" || status === "stalled" ? [[name, `${status}${task ? ` on ${task}` : ""}`]] : [],
     ),
@@ -114,16 +133,16 @@ function stuck(view: TeamView, canvas: Canvas): Section {
 
 function members(source: Source, target: Target | undefined, canvas: Canvas): Section {
   const all = source.view.members;
-  const index = all.findIndex(({ name }) => target?.kind === "member" && name === target.id);
+  const selected = all.find(({ name }) => target?.kind === "member" && name === target.id);
   const working = all.filter(({ status }) => status === "working");
   return {
     wants: all.length,
     weight: 2,
     draw(rows) {
-      const shown = around(all, index < 0 && working[0] ? all.indexOf(working[0]) : index, rows).map((member) => {
+      const shown = foremost(all, MEMBERS_FIRST, rows, selected).map((member) => {
         const said = member.status === "working" ? source.conversation(member.name) : [];
         const latest = said.findLast(({ kind }) => kind !== "tool-ended");
-        return memberRow(member, member === all[index], latest, canvas.wide);
+        return memberRow(member, member === selected, latest, canvas.wide);
       });
       const hidden = all.length > rows ? ` · ${all.length - rows} not shown` : "";
       return [
@@ -140,10 +159,9 @@ function tasks(view: TeamView, canvas: Canvas): Section {
     wants: all.length,
     weight: 2,
     draw(rows) {
-      const urgent = new Set(URGENCY.flatMap((status) => all.filter((task) => task.status === status)).slice(0, rows));
       return [
         canvas.heading("bold", "Tasks", all.length > rows ? `${all.length - rows} more with Ctrl+T` : ""),
-        ...canvas.table(all.filter((task) => urgent.has(task)).map((task) => taskRow(task, canvas.wide))),
+        ...canvas.table(foremost(all, TASKS_FIRST, rows).map((task) => taskRow(task, canvas.wide))),
       ];
     },
   };

@@ -40,7 +40,7 @@ export function questionPage({ id, text, task, member }: TeamView["questions"][n
 }
 
 export function conversationPage(member: MemberView, said: Said[], canvas: Canvas): Page {
-  const facts = [member.task, member.spend.turns > 0 && member.cost, member.role, playerName(member)].filter(Boolean);
+  const facts = [member.task, member.spend.usd > 0 && member.cost, member.role, playerName(member)].filter(Boolean);
   const title = `${canvas.line("bold", member.name)}  ${canvas.heading(...memberStatus(member), facts.join(" · "))}`;
   const lines = said.flatMap((entry) => drawn(entry, canvas));
   return {

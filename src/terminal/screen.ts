@@ -26,6 +26,8 @@ export interface ScreenOptions {
 /** With fewer rows, as in a pane, only the page and the input are drawn. */
 const ROOMY = 14;
 const NOTICE_MS = 6000;
+/** Someone who has just selected a member is about to type to it. */
+const CHOICE_MS = 5000;
 const PASTE = /^(\p{Cc}\[200~)(.*)(\p{Cc}\[201~)$/su;
 
 /** The live view: it draws a team, and turns keys into operations. */
@@ -44,6 +46,7 @@ export class Screen implements Component, Focusable {
   #shown = { top: 0, rows: 1, last: 0, follows: false };
   #notice?: { tone: Tone; text: string; until: number };
   #stopAsked = false;
+  #selectedAt = 0;
 
   constructor(options: ScreenOptions) {
     this.#options = options;
@@ -178,7 +181,7 @@ export class Screen implements Component, Focusable {
       this.#target = targets[0];
       if (this.#page === "selected") this.#turnTo("overview");
     }
-    if (this.#page !== "overview") return;
+    if (this.#page !== "overview" || Date.now() < this.#selectedAt + CHOICE_MS) return;
     const fresh = targets.filter(({ kind, id }) => kind === "question" && !this.#seen.has(id));
     if (fresh[0] && this.#target?.kind !== "question") this.#target = fresh[0];
     for (const { id } of fresh) this.#seen.add(id);
@@ -186,6 +189,7 @@ export class Screen implements Component, Focusable {
 
   #select(by: number): void {
     const targets = this.#targets();
+    this.#selectedAt = Date.now();
     this.#target = targets.at((this.#indexIn(targets) + by) % targets.length);
     if (this.#page === "selected") this.#top = undefined;
   }

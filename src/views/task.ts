@@ -155,6 +155,7 @@ function noteOn(state: State, task: Task): string {
   if (stage === "gates" && reviewing.length > 0) return `in review by ${reviewing.map(([role]) => role).join(", ")}`;
   if (task.unfinishedChildren > 0)
     return `${task.children.length - task.unfinishedChildren} of ${task.children.length} tasks finished`;
+  if (stage === "working" && state.rest) return "unfinished; its work is kept";
   if (stage === "working") return task.feedback ? `fixing: ${task.feedback.title}` : "working";
   if (stage === "preparing") return "waiting for a free member";
   return stage === undefined ? "" : stage === "landing" ? "checking and landing" : "in its gates";

@@ -65,19 +65,27 @@ test("keys select, show, interrupt and message a member, and Ctrl+C stops the te
   expect(isLocked(team.folder())).toBe(false);
 });
 
-test("a detached team goes on, and attach steers it to its end", async (context) => {
+test("a team that is detached in the middle of a turn goes on, and attach steers it to its end", async (context) => {
+  const { until, release } = held();
   const team = await scratchTeam({
     tasks: [{ id: "api" }],
-    play: ({ n }) => (n === 1 ? [report("BLOCKED", { summary: "No key." })] : [writeFile("src/api.js", "1;\n"), done]),
+    async play({ news }) {
+      await until;
+      return news.includes("Go without.")
+        ? [writeFile("src/api.js", "1;\n"), done]
+        : [report("BLOCKED", { summary: "No key." })];
+    },
   });
   const terminal = openTerminal(context, team);
   terminal.start(runOf(team));
-  await terminal.sees(/Answer q1/);
+  await hears(team, "api", "Do api.");
   terminal.press("C-d");
   await terminal.sees(/runs in the background[\s\S]*exit 0/);
   expect(isLocked(team.folder())).toBe(true);
 
-  const piped = await team.cli("attach");
+  const following = team.cli("attach");
+  release();
+  const piped = await following;
   expect(piped.code).toBe(3);
   expect(piped.stdout).toMatch(/needs you[\s\S]*No key\./);
   expect(piped.stdout).not.toContain(ESC);
