@@ -160,6 +160,15 @@ test("limits, checks, the sandbox and commands are not the client's to set", asy
   expect(listTeamFolders(team)).toEqual([]);
 });
 
+test("every shipped preset can be proposed, with the client in the lead's seat", async () => {
+  const team = await scratchTeam({ config: { commands: { coverage: "true", migrate: "true", rollback: "true" } } });
+  const client = await connect(team);
+  const presets = [...(await client.call("list_presets")).matchAll(/^- ([\w-]+):/gm)].map(([, name]) => name);
+  expect(presets).toEqual(expect.arrayContaining(["team-up", "squad", "full-stack", "tdd"]));
+  for (const preset of presets)
+    expect(await client.call("propose_team", { goal: "Try it.", preset }), preset).toMatch(/^ +lead +seat/m);
+});
+
 test("a client can only watch a team that it does not lead", async () => {
   const team = await scratchTeam({ tasks: [{ id: "api" }] });
   await team.create();

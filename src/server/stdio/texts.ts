@@ -2,7 +2,7 @@
 import { openingOf } from "../../briefs/opening.ts";
 import { clip, paragraphs, quote } from "../../briefs/quote.ts";
 import type { Paint } from "../../cli/output.ts";
-import { receiptText } from "../../cli/summary.ts";
+import { receiptText, reportText } from "../../cli/summary.ts";
 import { getRole } from "../../core/lookup.ts";
 import type { Member } from "../../core/member.ts";
 import type { State } from "../../core/state.ts";
@@ -32,7 +32,7 @@ export function turnText(state: State, lead: Member, anew: boolean): string {
 }
 
 export function statusText(view: TeamView, asReceipt: boolean): string {
-  const body = asReceipt ? receiptOf(view) : receiptText(view, plain);
+  const body = asReceipt ? receiptOf(view) : paragraphs(receiptText(view, plain), reportText(view, plain));
   return paragraphs(
     `Team ${view.team} is ${view.status}.`,
     quote("the team", clip(body, SHOWN_CHARACTERS)),
