@@ -91,7 +91,9 @@ export function checksOf(state: State, task: Task): Check[] {
   const line = lineOf(state, task);
   const { spec } = task;
   if (writesOf(state, task) !== "code") return spec.role === undefined ? checksOn(line, spec.checks ?? []) : [];
-  const all = [task, ...carriedBy(state, task)].flatMap((each) => each.spec.checks ?? line.repo.checks);
+  // The tests of a later RED may still fail, so only the task that lands held work answers for its checks.
+  const answersFor = isHeld(spec) ? [task] : [task, ...carriedBy(state, task)];
+  const all = answersFor.flatMap((each) => each.spec.checks ?? line.repo.checks);
   return checksOn(line, [...new Map(all.map((check) => [JSON.stringify(check), check])).values()]);
 }
 
