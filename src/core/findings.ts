@@ -1,3 +1,4 @@
+import { append } from "./graph.ts";
 import type { Severity } from "./plan.ts";
 import type { State } from "./state.ts";
 import type { Finding, RaisedFinding, Task } from "./task.ts";
@@ -37,20 +38,72 @@ export function reconcileFindings(task: Task, reviewer: string, raised: RaisedFi
   return [...now.values()];
 }
 
-/** The findings that tasks reported as their own work, worst first, with those that say the same thing joined. */
+/** The findings that tasks reported as their own work, worst first, with those about one fault joined. */
 export function mergedFindings(state: State): Finding[] {
-  const merged = new Map<string, Finding>();
-  const reported = [...state.tasks.values()].flatMap(({ report, spec }) =>
-    (report?.findings ?? []).map((finding) => ({ ...finding, reviewer: spec.role ?? "" })),
+  const reported = [...state.tasks.values()].flatMap(({ id, report, spec }) =>
+    (report?.findings ?? []).map((raised): Reported => {
+      const file = raised.file?.replace(/^\.\//, "");
+      return {
+        task: id,
+        finding: { ...raised, file, id: "", reviewer: spec.role ?? "", status: "open", again: false },
+      };
+    }),
   );
-  reported.sort((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));
-  for (const finding of reported) {
-    const key = `${finding.line}\n${gist(finding)}`;
-    const known = merged.get(key);
-    const fresh: Finding = { ...finding, id: known?.id ?? `F${merged.size + 1}`, status: "open", again: false };
-    if (!known || (blocks(state, fresh) && !blocks(state, known))) merged.set(key, fresh);
+  const rank = ({ finding }: Reported): number =>
+    SEVERITIES.indexOf(finding.severity) * 2 - Number(blocks(state, finding));
+  const faults: Fault[] = [];
+  const byPlace = new Map<string, Fault[]>();
+  for (const each of reported.sort((one, other) => rank(one) - rank(other))) {
+    const { file, line } = each.finding;
+    const placeAt = (offset: number): string => (file && line ? `${file}\n${line + offset}` : gist(each.finding));
+    const near = NEARBY_LINES.flatMap((offset) => byPlace.get(placeAt(offset)) ?? []);
+    const known = near.find((fault) => isAbout(fault, each));
+    if (known) known.push(each);
+    else {
+      const fault: Fault = [each];
+      faults.push(fault);
+      append(byPlace, placeAt(0), fault);
+    }
   }
-  return [...merged.values()];
+  return faults.map(([{ finding }, ...others], index) => {
+    const wordings = others
+      .filter((other) => gist(other.finding) !== gist(finding))
+      .map(({ task, finding: { title, detail } }) => `Also from ${task}: ${title}${detail ? `. ${detail}` : ""}`);
+    const detail = [finding.detail, ...wordings].filter(Boolean).join("\n") || undefined;
+    return { ...finding, id: `F${index + 1}`, detail };
+  });
+}
+
+interface Reported {
+  task: string;
+  finding: Finding;
+}
+
+/** The worst report of a fault, then the others. */
+type Fault = [Reported, ...Reported[]];
+
+const NEARBY_LINES = [0, -1, 1, -2, 2, -3, 3];
+
+/** Words can only suggest it, so a joined finding keeps its own wording in the detail. */
+function isAbout(fault: Fault, { task, finding }: Reported): boolean {
+  const [{ finding: first }] = fault;
+  const sameLine = first.line === finding.line;
+  if (sameLine && gist(first) === gist(finding)) return true;
+  // Two entries of one report are two faults.
+  if (fault.some((each) => each.task === task)) return false;
+  const [own, theirs] = [stemsOf(finding), stemsOf(first)];
+  const shared = own.filter((stem) => theirs.includes(stem)).length;
+  if (!sameLine) return shared > 0 && shared * 2 >= Math.max(own.length, theirs.length);
+  return shared > 0 || (first.severity === "Minor") === (finding.severity === "Minor");
+}
+
+function stemsOf({ title }: RaisedFinding): string[] {
+  const words =
+    title
+      .slice(0, 300)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]{4,}/gu) ?? [];
+  return [...new Set(words.map((word) => word.slice(0, 5)))];
 }
 
 /** An outside tool prints a finding a line, as `Major: title (file:line)`. One that only fails has one finding. */
