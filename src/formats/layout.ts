@@ -70,7 +70,10 @@ function sourcePart(name: string, { folders, sources, extensions }: Layout): str
       .split("/")
       .slice(0, -2)
       .every((part) => !KNOWN.has(part) || (part === "pages" && name === "api"));
-  const found = folders.filter((folder) => isCalled(name, folder) && isOutermost(folder) && !isTestFile(`${folder}x`));
+  // Elsewhere, `web/` is as often the server's.
+  const isIt = (folder: string): boolean =>
+    isCalled(name, folder) || (name === "components" && /^(apps|packages)\/web\/$/.test(folder));
+  const found = folders.filter((folder) => isIt(folder) && isOutermost(folder) && !isTestFile(`${folder}x`));
   const homes = sources.map((it) => it.home).filter((home) => home !== "cmd/" && isOutermost(`${home}x/`));
   const isFlat = extensions.includes("go") || sources.some((it) => KNOWN.has(it.folder.slice(0, -1)));
   const home = homes.find((it) => it.startsWith("src/")) ?? homes[0] ?? (isFlat ? "" : "src/");
