@@ -8,8 +8,9 @@ interview:
 context:
   Documents: >-
     The team's documents are in docs/teams/brainstorm-{slug}/. If your scope names a Markdown file, write your work
-    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team: {team}` and `date: {date}`;
-    begin the final document with `artifact`, `team`, `type: brainstorm` and `date`.
+    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team` and `date`, and the final
+    document with `artifact`, `team`, `type` and `date`. The team is brainstorm-{slug}, its type brainstorm, and the
+    date {date}.
 members:
   - { name: facilitator, role: analyst, purpose: Organises the ideas and favours none. }
   - { name: visionary, role: ideator, purpose: What would be best if effort were no object. }

@@ -3,8 +3,8 @@ lead: true
 context:
   Documents: >-
     The team's documents are in docs/teams/debug-{slug}/. If your scope names a Markdown file, write your work there.
-    Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team: {team}` and `date: {date}`; begin
-    the final document with `artifact`, `team`, `type: debug` and `date`.
+    Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team` and `date`, and the final document
+    with `artifact`, `team`, `type` and `date`. The team is debug-{slug}, its type debug, and the date {date}.
 members:
   - { name: analyst, role: analyst, purpose: Frames the hypotheses and weighs the evidence. }
   - { name: first, role: debugger, purpose: Tests hypothesis 1. }

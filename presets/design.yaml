@@ -18,8 +18,8 @@ interview:
 context:
   Documents: >-
     The team's documents are in docs/teams/design-{slug}/. If your scope names a Markdown file, write your work there.
-    Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team: {team}` and `date: {date}`; begin
-    the final document with `artifact`, `team`, `type: design` and `date`.
+    Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team` and `date`, and the final document
+    with `artifact`, `team`, `type` and `date`. The team is design-{slug}, its type design, and the date {date}.
 members:
   - { name: product-owner, role: analyst, purpose: "What users need, and what is out of scope." }
   - { name: designer, role: designer }

@@ -7,9 +7,10 @@ interview:
     tests pass.
 context:
   Documents: >-
-    The team's documents are in docs/teams/feature-{slug}/. If your scope names a Markdown file, write your work there.
-    Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team: {team}` and `date: {date}`; begin
-    the final document with `artifact`, `team`, `type: feature` and `date`.
+    The team's documents are in docs/teams/feature-{slug}/. If your scope names a Markdown file, write your work
+    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team` and `date`, and the final
+    document with `artifact`, `team`, `type` and `date`. The team is feature-{slug}, its type feature, and the date
+    {date}.
 members:
   - { name: backend, role: engineer, purpose: The server side and its data. }
   - { name: frontend, role: engineer, purpose: What the user sees. }

@@ -51,8 +51,9 @@ interview:
 context:
   Documents: >-
     The team's documents are in docs/teams/plan-{mode}-{slug}/. If your scope names a Markdown file, write your work
-    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team: {team}` and `date: {date}`;
-    begin the final document with `artifact`, `team`, `type: planning` and `date`.
+    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team` and `date`, and the final
+    document with `artifact`, `team`, `type` and `date`. The team is plan-{mode}-{slug}, its type planning, and the
+    date {date}.
 members:
   - { name: "{author}", role: analyst, purpose: Shapes the plan and compiles it. }
   - { name: analyst, role: analyst, purpose: Supplies the facts that the plan rests on. }

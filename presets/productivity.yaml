@@ -8,8 +8,9 @@ interview:
 context:
   Documents: >-
     The team's documents are in docs/teams/productivity-{slug}/. If your scope names a Markdown file, write your work
-    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team: {team}` and `date: {date}`;
-    begin the final document with `artifact`, `team`, `type: productivity` and `date`.
+    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team` and `date`, and the final
+    document with `artifact`, `team`, `type` and `date`. The team is productivity-{slug}, its type productivity, and
+    the date {date}.
 members:
   - { name: auditor, role: analyst, purpose: Measures where time goes. }
   - { name: workflow-architect, role: analyst, purpose: Designs the remedies. }

@@ -20,9 +20,10 @@ interview:
     {minScore} of your six tests pass.
 context:
   Documents: >-
-    The team's documents are in docs/teams/research-{mode}-{slug}/. If your scope names a Markdown file, write your work
-    there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team: {team}` and `date: {date}`;
-    begin the final document with `artifact`, `team`, `type: research` and `date`.
+    The team's documents are in docs/teams/research-{mode}-{slug}/. If your scope names a Markdown file, write your
+    work there. Begin a file under tasks/ with the frontmatter `task`, `title`, `owner`, `team` and `date`, and the
+    final document with `artifact`, `team`, `type` and `date`. The team is research-{mode}-{slug}, its type research,
+    and the date {date}.
 members:
   - { name: explorer, role: researcher, purpose: Finds the candidates and the facts. }
   - { name: analyst, role: analyst, purpose: Compares them and recommends. }

@@ -2,7 +2,7 @@
 import { claimable } from "../core/board.ts";
 import { findMember, getTask, lineage } from "../core/lookup.ts";
 import type { Member } from "../core/member.ts";
-import { mayReach } from "../core/routing.ts";
+import { leaderOf, mayReach } from "../core/routing.ts";
 import type { State } from "../core/state.ts";
 import { isFinished, type Task } from "../core/task.ts";
 import { clip } from "./quote.ts";
@@ -12,8 +12,7 @@ const TASKS_LISTED = 100;
 
 /** A squad's workers are its leader's business. */
 function inSight(state: State, viewer: Member, other: Member | undefined): boolean {
-  const leader = other?.squad === undefined ? undefined : state.squads.get(other.squad)?.leader;
-  return !other || leader === undefined || leader === other.name || other.squad === viewer.squad;
+  return !other || leaderOf(state, other) === undefined || other.squad === viewer.squad;
 }
 
 export function teamFor(state: State, member: Member): string {

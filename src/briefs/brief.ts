@@ -1,10 +1,12 @@
 // A brief is a function of the state alone, so it is the same after a restart or a lost context.
 
+import { isStatingPosition, optionsStated } from "../core/debate.ts";
 import { describeFinding } from "../core/feedback.ts";
 import { checksOf } from "../core/gates.ts";
-import { getLine, getRole, getTask, lineOf, listNames, writesOf } from "../core/lookup.ts";
+import { getLine, getRole, getTask, lineage, lineOf, listNames, parentOf, writesOf } from "../core/lookup.ts";
 import { type Member, USER } from "../core/member.ts";
 import type { Decision } from "../core/questions.ts";
+import { leaderOf } from "../core/routing.ts";
 import type { State } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import { failureIn } from "../core/trials.ts";
@@ -24,13 +26,17 @@ export function briefFor(state: State, member: Member, withFeedback = true): str
   const task = member.duty && getTask(state, member.duty.task);
   const review = member.duty?.review;
   const leads = getRole(state, member.role).leads;
+  const advises = member.hired && leaderOf(state, member) !== undefined;
   return paragraphs(
     `# Goal\n${plan.goal}`,
     ...plan.context.map(({ title, text }) => section(title, text)),
+    section("What the interview established", interviews(state, task)),
     section("Decisions that bind you", decisions(state, task)),
+    task && section("Your squad's part of the goal", squadsTask(state, task)),
     !task && "# No task\nAnswer what you are asked, then end your turn. Nothing that you edit now will land.",
     task && (review ? reviewBrief(state, task, review) : workBrief(state, task)),
     task && section("Results that it builds on", upstream(state, task)),
+    task && section("Options named so far", statedOptions(state, task)),
     task &&
       section(
         "Notes",
@@ -43,16 +49,50 @@ export function briefFor(state: State, member: Member, withFeedback = true): str
         "Open questions for you",
         [...state.questions.values()].filter(({ to }) => to === member.name).map(({ id, text }) => quote(id, text)),
       ),
-    leads && section("Roles", roles(state)),
+    (leads || advises) && section("Roles", roles(state)),
+    (leads === "squad" || advises) && section("Skills that workers can be given", skills(state)),
     withFeedback && !review && task?.feedback && feedbackText(task.feedback),
   );
+}
+
+/** The team's own, and those of the presets that the task is part of. */
+function interviews(state: State, task: Task | undefined): string[] {
+  const ids = ["interview", ...(task ? lineage(state, task) : []).map(({ id }) => `${id}/interview`)];
+  return ids.flatMap((id) => {
+    const { spec, status, report } = state.tasks.get(id) ?? {};
+    return spec?.interview && status === "completed" && report ? quote(id, report.summary) : [];
+  });
+}
+
+function squadsTask(state: State, task: Task): string | undefined {
+  const { role = "", do: part } = parentOf(state, task)?.spec ?? {};
+  return state.roles.get(role)?.leads === "squad" ? part : undefined;
+}
+
+function statedOptions(state: State, task: Task): string | undefined {
+  const options = optionsStated(state, task).map((option) => `- ${clip(option, 200)}`);
+  if (options.length === 0) return undefined;
+  const counting =
+    "Votes are counted by name, so copy one exactly. Where several mean the same, take the first of them";
+  return `${quote("the debaters", options.join("\n"))}\n${counting}, and in your final vote list the others in sameAs.`;
+}
+
+function skills({ plan }: State): string[] {
+  return (plan.skills ?? [])
+    .slice(0, 150)
+    .map(({ name, description }) => `- ${name}: ${clip(description.replace(/\s+/g, " "), 110)}`);
 }
 
 function decisions(state: State, task: Task | undefined): string[] {
   const binding = state.decisions.filter(
     (each) => BINDING.includes(each.kind) && (each.by === USER || each.kind === "open" || each.task === task?.id),
   );
-  return binding.map(({ question, answer, by }) => `On ${JSON.stringify(clip(question, 300))}:\n${quote(by, answer)}`);
+  return binding.map(({ question, answer, by, task: about }) => {
+    // Another debater's question may give its position away.
+    const asker = about === task?.id ? undefined : state.tasks.get(about ?? "");
+    const sealed = task && asker && isStatingPosition(state, task) && isStatingPosition(state, asker);
+    return `On ${sealed ? "a debater's question" : JSON.stringify(clip(question, 300))}:\n${quote(by, answer)}`;
+  });
 }
 
 function workBrief(state: State, task: Task): string {
@@ -88,6 +128,8 @@ function workBrief(state: State, task: Task): string {
 
 function scope(state: State, task: Task): string | undefined {
   const writes = writesOf(state, task);
+  if (task.spec.owns && state.roles.get(task.spec.role ?? "")?.leads === "squad")
+    return `Share out only these files among your workers: ${task.spec.owns.join(" ")}`;
   if (writes === "nothing") return "Your report is your whole result: no edit of yours will land.";
   const owns = task.spec.owns && [...task.spec.owns, ...task.granted].join(" ");
   if (writes === "documents") return `Only documents land${owns ? `, in: ${owns}` : "."}`;
@@ -131,7 +173,7 @@ function upstream(state: State, task: Task): string[] {
   const tasks = upstreamOf(state, task);
   const share = Math.max(300, Math.floor(UPSTREAM_CHARACTERS / Math.max(1, tasks.length)));
   return tasks.slice(0, UPSTREAM_CHARACTERS / 300).flatMap((each) => {
-    if (each.spec.ask) return [];
+    if (each.spec.ask || each.spec.interview) return [];
     const files = each.attempt?.snapshot?.changes.map(({ path }) => path) ?? [];
     const findings = [
       ...each.findings.map((finding) => `${describeFinding(finding)} [${finding.status}]`),

@@ -101,7 +101,7 @@ function starting(program: Command, use: Use): void {
     .option("--no-feedback", "unattended: skip the interview and the feedback gates")
     .option("--no-delegate", "let the lead edit and run commands too")
     .option("--min-score <0-6>", "how complete the interview must be (default: 4)", number)
-    .option("--sonnet", "use the middle tier wherever the strongest would be used")
+    .option("--sonnet", "put every member on the middle tier, whatever its role or a spawn request says")
     .addHelpText(
       "after",
       '\nExamples:\n  ropeteam run "Add password reset"\n  ropeteam run --preset tdd "Implement a rate limiter"\n  ropeteam run --preset review --base main',
@@ -298,6 +298,7 @@ function settingUp(program: Command, use: Use): void {
     .action(use(async () => (await import("./commands/mcp.ts")).mcp));
   program
     .command("roles")
+    .argument("[name]", "print this role's file")
     .description("list the roles: yours and the shipped")
     .option("--json", "print a JSON array")
     .option("--save <team>", "save the roles that this team drafted as agent files")
@@ -324,6 +325,7 @@ function settingUp(program: Command, use: Use): void {
   const presets = program.command("presets").description("list, show or copy presets");
   presets
     .command("list", { isDefault: true })
+    .argument("[name]", "show only this one")
     .description("list them")
     .option("--json", "print a JSON array")
     .action(use(async () => (await setUp()).presets));

@@ -100,6 +100,7 @@ function workerRow(worker: TeamView["workers"][number]): Cell[] {
 
 /** The findings, and for a team without a branch, which has nothing else to show, what its members said. */
 export function reportText(view: TeamView, paint: Paint): string {
+  if (view.decisionRecord) return paint("plain", view.decisionRecord.trimEnd());
   const said = view.branch || view.debate ? [] : view.tasks.filter(({ summary }) => summary);
   const heading = (title: string): string => `${paint("bold", view.branch ? title : `## ${title}`)}\n\n`;
   const findings = view.findings.map((finding) => {

@@ -1,12 +1,19 @@
 // Turns what leaders and the user ask for into members, roles and tasks.
+import { basename, dirname } from "node:path";
 import type { z } from "zod";
 import type { Action } from "../core/decide.ts";
-import { findMember, getMember, getRole } from "../core/lookup.ts";
+import { findMember, getMember, getRole, listNames } from "../core/lookup.ts";
 import type { Member } from "../core/member.ts";
-import type { Role, TaskSpec, Writes } from "../core/plan.ts";
+import type { Role, Skill, TaskSpec, Writes } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
-import { compileSpawnRequest, readSpawnRequest, writeSpawnRequest } from "../formats/spawn-request.ts";
+import {
+  assignedSkills,
+  compileSpawnRequest,
+  isDrafted,
+  readSpawnRequest,
+  writeSpawnRequest,
+} from "../formats/spawn-request.ts";
 import type { taskInput } from "./inputs.ts";
 
 export function taskOf(
@@ -42,9 +49,17 @@ export function debateOf(
   while (state.tasks.has(`debate-${number}`)) number++;
   const id = `debate-${number}`;
   const known = input.members?.map((name) => getMember(state, name));
-  const leader = known?.find(({ role }) => getRole(state, role).leads);
-  if (leader) refuse(`${leader.name} leads, and so cannot debate. Name other members, or leave out members.`);
-  const cast = known ?? ["a", "b", "c"].map((letter) => ({ name: `debater-${number}${letter}`, role: "debater" }));
+  const unfit = known?.find(({ role, retired }) => retired || getRole(state, role).leads);
+  if (unfit)
+    refuse(
+      `${unfit.name} ${unfit.retired ? "has been wound down" : "leads"}, and so cannot debate. Name other members, or leave out members.`,
+    );
+  if (known && new Set(known).size < known.length) refuse("A member can have only one voice. Name each once.");
+  const sides = input.positions?.length ?? 0;
+  if (known && sides > known.length) refuse(`There are ${sides} positions for ${known.length} members. Give one each.`);
+  const cast =
+    known ??
+    Array.from({ length: sides > 1 ? sides : 3 }, (_, index) => ({ name: `${id}-${index + 1}`, role: "debater" }));
   const debaters = cast.map(({ name, role }, index) => ({ member: name, role, position: input.positions?.[index] }));
   return {
     id,
@@ -59,7 +74,27 @@ export function spawnOf(state: State, leader: Member, text: string): Action {
   const { members, tasks, squad } = compileSpawnRequest(request, leader.squad ?? leader.name);
   const lead = members.find(({ role }) => getRole(state, role).leads);
   if (lead) refuse(`${lead.name} is a ${lead.role}, but a squad's workers lead nothing. Give it another Type.`);
-  // A later phase may name the workers of an earlier one.
-  const joining = members.filter(({ name }) => findMember(state, name)?.squad !== squad.name);
+  const undrafted = request.missingSkills.find((skill) => !isDrafted(skill));
+  if (undrafted)
+    refuse(
+      `Draft the missing skill first: "- Missing: ${undrafted.name} -> <its instructions>". Workers get those words.`,
+    );
+  const joining = members
+    // A later phase may name the workers of an earlier one.
+    .filter(({ name }) => findMember(state, name)?.squad !== squad.name)
+    .map((member) => ({
+      ...member,
+      skills: assignedSkills(request, member.name).map((name) => getSkill(state, name)),
+    }));
   return { type: "requestSpawn", staffing: { members: joining, tasks, squad }, written: writeSpawnRequest(request) };
+}
+
+/** By its name or its folder's, with or without a plugin's prefix. */
+function getSkill({ plan: { skills = [] } }: State, wanted: string): Skill {
+  const key = wanted.toLowerCase().replace(/^.*[:/]/, "");
+  const found = skills.find(({ name, file }) =>
+    [name, basename(dirname(file))].some((each) => each.toLowerCase() === key),
+  );
+  const known = listNames(skills.map(({ name }) => name));
+  return found ?? refuse(`There is no skill "${wanted}". Draft it under "Missing", or use one of: ${known}.`);
 }

@@ -1,5 +1,6 @@
 import { answerBaseline } from "./baseline.ts";
 import { staffSquad } from "./board.ts";
+import { settleSplit } from "./debate.ts";
 import type { Rule } from "./events.ts";
 import { FEEDBACK } from "./feedback.ts";
 import { completeTask, sendBack } from "./lifecycle.ts";
@@ -53,8 +54,9 @@ function* act(state: State, question: Question, by: string, answer: string): Rul
         question.member,
         `Spawn request rejected: ${answer}\nRevise it and call request_spawn again.`,
       ));
-    case "gate":
     case "split":
+      return yield* settleSplit(state, getTask(state, task), answer);
+    case "gate":
       return yield* completeTask(state, getTask(state, task), {
         outcome: answer,
         result: { ...getTask(state, task).result, answer, approved: yes },

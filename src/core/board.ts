@@ -1,4 +1,5 @@
 // Changes to the task graph that the user, a leader or a member asks for.
+import { inDebate } from "./debate.ts";
 import { withdrawOffers } from "./dispatch.ts";
 import type { Rule } from "./events.ts";
 import { takeSnapshot } from "./gates.ts";
@@ -57,14 +58,20 @@ export function* proposeTasks(state: State, by: string, tasks: TaskSpec[]): Rule
   for (const { id, member, role } of tasks) {
     if (role !== undefined && getRole(state, role).leads === "team")
       refuse(`Task "${id}" cannot be for a lead. Pick a role that does the work.`);
+    if (squad !== undefined && role !== undefined && getRole(state, role).leads)
+      refuse(`Task "${id}" would start another squad, which only the lead can do. Use request_spawn for more workers.`);
     if (!leader || member === undefined) continue;
+    if (squad !== undefined && !findMember(state, member))
+      refuse(
+        `Only the lead spawns, so "${member}" cannot join. Leave out member for an adviser, or use request_spawn.`,
+      );
     if (findMember(state, member) === leader)
       refuse(`You cannot take task "${id}" yourself. Give it to another member.`);
     if (squad !== undefined) checkRoute(state, leader, getMember(state, member));
   }
-  // A squad's leader may call on advisers. Whoever writes code must be spawned by the lead.
+  // A squad's leader may call on advisers. Whoever writes files must be spawned by the lead.
   const unstaffed = tasks.find(
-    (task) => squad !== undefined && !task.member && task.role && getRole(state, task.role).writes === "code",
+    (task) => squad !== undefined && !task.member && task.role && getRole(state, task.role).writes !== "nothing",
   );
   if (unstaffed)
     refuse(`Task "${unstaffed.id}" needs one of your workers as its member. Only the lead spawns: use request_spawn.`);
@@ -122,6 +129,8 @@ export function* assignTask(state: State, by: string, id: string, name: string):
   const member = getMember(state, name);
   if (task.member !== by) checkAuthority(state, by, task);
   if (isFinished(task)) refuse(`Task ${id} is already ${task.status}. Add a new task instead.`);
+  if (inDebate(state, task) && task.member === by)
+    refuse("A debater speaks for itself. Report, with a null choice to defer.");
   if (!canDo(state, member, task))
     refuse(`${member.name} (${member.role}) cannot do task ${id}. Pick a ${task.spec.role}.`);
   if (by !== USER && by !== state.lead) checkRoute(state, getMember(state, by), member);

@@ -13,6 +13,7 @@ import { refuse } from "./refusal.ts";
 import { report } from "./reports.ts";
 import { askPermission, askUser, requestFiles, requestSpawn, submitPlan } from "./requests.ts";
 import { spawnMember, windDown } from "./roster.ts";
+import { checkNote } from "./routing.ts";
 import type { Usage } from "./spend.ts";
 import type { State } from "./state.ts";
 import { teamStatus } from "./status.ts";
@@ -133,6 +134,7 @@ function* act(state: State, action: Action & { by: Caller }): Rule<Reply> {
     case "requestSpawn":
       return yield* requestSpawn(state, getMember(state, by), action.staffing, action.written);
     case "addNote":
+      checkNote(state, by, getTask(state, action.task));
       yield { type: "TaskNoted", task: getTask(state, action.task).id, by, text: action.text };
       return "Noted.";
     case "addTasks":

@@ -3,13 +3,16 @@ import { withdrawOffers } from "./dispatch.ts";
 import type { Rule, TaskEvent } from "./events.ts";
 import { FEEDBACK } from "./feedback.ts";
 import { cancelJob } from "./jobs.ts";
-import { findMember, getMember, getRole, lineage, lineOf, parentOf } from "./lookup.ts";
+import { findMember, getMember, getRole, getTask, lineage, lineOf, parentOf } from "./lookup.ts";
 import { deliver, notify, quoted } from "./mail.ts";
 import { type Member, RUNTIME } from "./member.ts";
 import { dropQuestions } from "./questions.ts";
 import type { State } from "./state.ts";
 import { type Feedback, isGroup, type Task } from "./task.ts";
 import { interruptTurn } from "./turns.ts";
+
+/** Shared among the results that a leader is told. An adviser's design must arrive whole. */
+const RESULT_CHARACTERS = 24_000;
 
 /** Takes the task's attempt out of its gates and the landing queue. Their late outcomes are refused. */
 export function* withdraw(state: State, task: Task): Rule {
@@ -107,25 +110,42 @@ export function* reopenTask(state: State, task: Task, by: string, guidance: stri
   }
 }
 
-/** A leader is woken only for a decision: a failure, a squad's report, or the end of all that it added. */
+/** Those added since the last time that all were finished, when their leader heard of the others. */
+function latestBatch(children: Task[]): Task[] {
+  let [start, busyUntil] = [0, 0];
+  for (const [at, { addedSeq, finishedSeq = 0 }] of children.entries()) {
+    if (addedSeq > busyUntil) start = at;
+    busyUntil = Math.max(busyUntil, finishedSeq);
+  }
+  return children.slice(start);
+}
+
+function isSquadsReport(state: State, { spec, report }: Task): boolean {
+  return spec.role !== undefined && getRole(state, spec.role).leads === "squad" && report !== undefined;
+}
+
+/** A leader is woken only for a decision: a failure, a squad's report, its debate's outcome, or the end of all that it added. */
 function* tellLeader(state: State, task: Task): Rule {
   const parent = parentOf(state, task);
   if (parent && isGroup(parent.spec)) return;
   const leader = parent ? parent.member : state.lead;
   if (leader === undefined || leader === task.member || findMember(state, leader)?.retired) return;
-  const fromSquad = task.spec.role !== undefined && getRole(state, task.spec.role).leads === "squad" && task.report;
-  if (fromSquad)
+  if (isSquadsReport(state, task))
     yield* deliver(state, task.member ?? RUNTIME, [leader], task.report?.summary ?? "", { completes: task.id });
+  else if (task.spec.debate && task.status === "completed" && !state.plan.tasks.some(({ id }) => id === task.id))
+    yield* notify(state, leader, `Task ${task.id} is settled. It is advice:\n${quoted(task.outcome ?? "")}`);
   else if (task.status === "failed") {
     const detail = quoted(task.feedback?.detail.slice(-1500) ?? "");
     const choices = "Use retry_task with guidance, or report what is left undone. Its dependants will not start.";
     yield* notify(state, leader, `Task ${task.id} failed: ${task.outcome}.\n${detail}\n${choices}`);
   }
   if (parent?.unfinishedChildren === 0) {
-    const results = parent.children.slice(-30).map((id) => state.tasks.get(id));
-    const lines = results.map(
-      (each) =>
-        `${each?.id} (${each?.status}):\n${quoted((each?.outcome ?? each?.report?.summary ?? "").slice(0, 1500))}`,
+    const results = latestBatch(parent.children.map((id) => getTask(state, id))).slice(-30);
+    const share = Math.max(1500, RESULT_CHARACTERS / results.length);
+    const lines = results.map((each) =>
+      isSquadsReport(state, each) || each.spec.debate
+        ? `${each.id} (${each.status})`
+        : `${each.id} (${each.status}):\n${quoted((each.outcome ?? each.report?.summary ?? "").slice(0, share))}`,
     );
     yield* notify(
       state,

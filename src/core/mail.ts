@@ -1,10 +1,10 @@
-import { isStatingPosition } from "./debate.ts";
+import { checkSealed } from "./debate.ts";
 import type { Rule } from "./events.ts";
-import { findMember, getMember, workOf } from "./lookup.ts";
+import { findMember, getMember } from "./lookup.ts";
 import { type Member, type Message, RUNTIME, USER } from "./member.ts";
 import { refuse } from "./refusal.ts";
 import { hire } from "./roster.ts";
-import { checkRoute, mayReach } from "./routing.ts";
+import { checkRoute, hearsBroadcast } from "./routing.ts";
 import type { State } from "./state.ts";
 
 const INBOX_LIMIT = 10_000;
@@ -36,6 +36,7 @@ export function* sendMessage(state: State, from: string, to: string, text: strin
   if (sender) checkSender(state, sender, to);
   const onCall = to.toLowerCase() === "researcher" && !findMember(state, to) && state.roles.has("researcher");
   const recipients = onCall ? [yield* hire(state, "researcher")] : recipientsOf(state, sender, to);
+  if (sender && !onCall) checkSealed(state, sender, recipients);
   const swamped = recipients.find(({ inbox }) => inbox.length >= INBOX_LIMIT);
   if (swamped) refuse(`${swamped.name} has ${INBOX_LIMIT} unread messages. Send no more until it has read them.`);
   const names = recipients.map(({ name }) => name);
@@ -48,8 +49,7 @@ function checkSender(state: State, sender: Member, to: string): void {
   if (sender.depth >= state.plan.limits.exchanges) {
     refuse(`This exchange has run for ${sender.depth} messages. Decide with what you have, or report BLOCKED.`);
   }
-  const task = workOf(state, sender);
-  if (task && isStatingPosition(state, task)) refuse("Positions are stated alone. Report yours first.");
+  checkSealed(state, sender, []);
 }
 
 function recipientsOf(state: State, sender: Member | undefined, to: string): Member[] {
@@ -60,8 +60,7 @@ function recipientsOf(state: State, sender: Member | undefined, to: string): Mem
     if (sender) checkRoute(state, sender, member);
     return [member];
   }
-  const hears = (member: Member): boolean =>
-    !sender || (member.squad === sender.squad && mayReach(state, sender, member));
+  const hears = (member: Member): boolean => !sender || hearsBroadcast(state, sender, member);
   // Waking members whose work is over would cost a model call each, for nothing.
   const involved = ({ duty, assigned, hired, turn, spend, name }: Member): boolean =>
     duty !== undefined ||

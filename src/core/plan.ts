@@ -13,6 +13,8 @@ export interface Plan {
   repos: Repo[];
   /** Every role that the team may use, by name. */
   roles: Record<string, Role>;
+  /** The skills that a squad may ask for. Absent in a team that can have no squad leader. */
+  skills?: Skill[];
   /** Members known from the start. A task's `member` need not be listed, unless it needs more than a name and role. */
   members: MemberSpec[];
   squads: Squad[];
@@ -224,6 +226,8 @@ export interface TaskSpec {
   merge?: string;
   records?: Entry[];
 
+  /** Its member's questions go straight to the user, and its summary is in every later brief. */
+  interview?: boolean;
   /** The user answers `do`, and the answer binds all later tasks. `--no-feedback` skips a `feedback` question. */
   ask?: "feedback" | "decision";
   /** For `ask`: fields of earlier results that the question shows. */

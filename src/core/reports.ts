@@ -1,7 +1,7 @@
 import type { Rule } from "./events.ts";
 import { failTask, relieve, withdraw } from "./lifecycle.ts";
-import { getRole, getTask, listNames, supervisorOf, writesOf } from "./lookup.ts";
-import type { Member } from "./member.ts";
+import { getRole, getTask, listNames, supervisorOf, workOf, writesOf } from "./lookup.ts";
+import { type Member, USER } from "./member.ts";
 import type { JsonSchema } from "./plan.ts";
 import { ask, dropQuestions } from "./questions.ts";
 import { refuse } from "./refusal.ts";
@@ -58,12 +58,13 @@ export function* actOnReport(state: State, member: Member, said: Report): Rule {
   yield* dropQuestions(state, ({ kind, member: about }) => about === name && (kind === "blocked" || !needsHelp(said)));
   if (needsHelp(said)) {
     const text = `${name} reports ${said.status}${duty ? ` on task ${duty.task}` : ""}: ${said.summary}`;
+    const interviews = workOf(state, member)?.spec.interview;
     return void (yield* ask(state, {
       kind: "blocked",
       member: name,
       task: duty?.task,
-      to: supervisorOf(state, name),
-      text,
+      to: interviews ? USER : supervisorOf(state, name),
+      text: interviews ? said.summary : text,
     }));
   }
   if (!duty) return;

@@ -1,9 +1,11 @@
-// Who may reach whom. Direct messages, broadcasts and hand-overs all go through `mayReach`.
-import { getRole } from "./lookup.ts";
+// Who may reach whom. Direct messages, broadcasts, notes and hand-overs all go through `mayReach`.
+import { checkSealed } from "./debate.ts";
+import { findMember, getRole, listNames } from "./lookup.ts";
 import type { Member } from "./member.ts";
 import type { Squad } from "./plan.ts";
 import { refuse } from "./refusal.ts";
 import type { State } from "./state.ts";
+import type { Task } from "./task.ts";
 
 /** How many workers report to each parent in a tree. */
 const TREE_WIDTH = 5;
@@ -18,6 +20,12 @@ export function mayReach(state: State, from: Member, to: Member): boolean {
   return !squad || leads(from) || leads(to) || reviewsTogether(from, to) || linked(squad, from.name, to.name);
 }
 
+/** A broadcast stays in its squad. The lead's goes to all whom no squad leader answers for. */
+export function hearsBroadcast(state: State, from: Member, to: Member): boolean {
+  if (from.name === state.lead) return leaderOf(state, to) === undefined;
+  return from.squad === to.squad && mayReach(state, from, to);
+}
+
 function isOnCall({ role, squad }: Member): boolean {
   return role === "researcher" && squad === undefined;
 }
@@ -26,7 +34,8 @@ function reviewsTogether({ duty: one }: Member, { duty: other }: Member): boolea
   return one !== undefined && one.task === other?.task;
 }
 
-function leaderOf(state: State, { name, squad }: Member): string | undefined {
+/** Absent for a leader, and for a member whose squad has none. */
+export function leaderOf(state: State, { name, squad }: Member): string | undefined {
   const leader = squad === undefined ? undefined : state.squads.get(squad)?.leader;
   return leader === name ? undefined : leader;
 }
@@ -74,10 +83,24 @@ export function checkRoute(state: State, from: Member, to: Member): void {
     (each) => each !== from && !each.retired && mayReach(state, from, each),
   );
   const topology = from.squad === undefined ? undefined : state.squads.get(from.squad)?.topology;
-  const why = from.squad === to.squad ? `your squad is a ${topology}` : "messages between squads go through the lead";
+  const why =
+    from.squad === to.squad
+      ? `your squad's topology is ${topology}`
+      : to.name === state.lead
+        ? "the lead hears only from squad leaders"
+        : "messages between squads go through the lead";
   const above = leaderOf(state, from) ?? state.lead;
   const route = above ? `Ask ${above} to pass it on.` : "There is no lead, so report NEEDS_CONTEXT to ask the user.";
-  refuse(
-    `You cannot reach ${to.name}: ${why}. ${route} You can reach: ${allowed.map(({ name }) => name).join(", ") || "nobody"}.`,
-  );
+  const names = listNames(allowed.map(({ name }) => name));
+  refuse(`You cannot reach ${to.name}: ${why}. ${route} You can reach: ${names}.`);
+}
+
+/** A note is read by the task's member, so it needs the route that a message would. */
+export function checkNote(state: State, by: string, task: Task): void {
+  const [from, to] = [findMember(state, by), findMember(state, task.member ?? "")];
+  if (!from || from === to) return;
+  checkSealed(state, from, to ? [to] : []);
+  if (to) checkRoute(state, from, to);
+  else if (by !== state.lead && task.spec.squad !== from.squad)
+    refuse(`Task ${task.id} is not your squad's. Ask ${leaderOf(state, from) ?? "the lead"} to pass it on.`);
 }

@@ -8,6 +8,7 @@ import { skipTask } from "./lifecycle.ts";
 import { getTask, lineOf, parentOf } from "./lookup.ts";
 import { USER } from "./member.ts";
 import { ask, hasQuestion } from "./questions.ts";
+import { isDocument } from "./scope.ts";
 import type { State } from "./state.ts";
 import { isGroup, type Stage, type Task } from "./task.ts";
 import { upstreamOf } from "./upstream.ts";
@@ -51,6 +52,16 @@ function firstStage({ spec }: Task): Stage {
   return spec.role === undefined || spec.onDemand || spec.merge ? "submitted" : "preparing";
 }
 
+/** Commands that show the documents which the task has landed. */
+function howToRead(state: State, task: Task): string[] {
+  const { name } = lineOf(state, task).repo;
+  const changes = (task.landed && task.attempt?.snapshot?.changes) || [];
+  return changes
+    .filter(({ path, kind }) => isDocument(path) && kind !== "deleted")
+    .slice(0, 5)
+    .map(({ path }) => `Read it: git ${name === "." ? "" : `-C ${name} `}show ropeteam/${state.plan.team}:${path}`);
+}
+
 function gateQuestion(state: State, task: Task): string {
   const reported = upstreamOf(state, task).filter(({ report }) => report);
   const fields = (task.spec.show ?? []).flatMap((field) =>
@@ -58,7 +69,10 @@ function gateQuestion(state: State, task: Task): string {
       result?.[field] ? `${field}:\n${[result[field]].flat().join("\n").replace(/^/gm, "    ")}` : [],
     ),
   );
-  const results = [...reported.map(({ id, report }) => `${id}: ${report?.summary}`), ...fields];
+  const results = [
+    ...reported.map((each) => [`${each.id}: ${each.report?.summary}`, ...howToRead(state, each)].join("\n")),
+    ...fields,
+  ];
   return [task.spec.do, ...results].join("\n\n");
 }
 

@@ -18,7 +18,10 @@ export function validateTasks(state: State, specs: TaskSpec[]): void {
   const running = new Set(
     specs.flatMap(({ owns = [] }) => included(owns).flatMap((root) => state.owners.get(root) ?? [])),
   );
-  const rivals = [...running].filter((task) => !isFinished(task)).map(({ spec }) => spec);
+  // A squad leader's scope is its squad's, for its workers to share out.
+  const sharesOut = ({ role, squad }: TaskSpec): boolean =>
+    state.roles.get(role ?? "")?.leads === "squad" && specs.every((spec) => spec.squad === squad);
+  const rivals = [...running].filter((task) => !isFinished(task) && !sharesOut(task.spec)).map(({ spec }) => spec);
   validateScopes([...rivals, ...specs], (id) => state.tasks.get(id)?.spec.after);
 }
 

@@ -2,6 +2,15 @@ import type { Condition } from "../core/plan.ts";
 import type { PresetTask } from "./preset-schema.ts";
 import type { PresetFile } from "./presets.ts";
 
+const FLAGS = {
+  red: "must add failing tests",
+  hold: "lands with its dependant",
+  planFirst: "needs its plan approved",
+  onDemand: "wakes its member only if a gate fails",
+  open: "waits to be claimed",
+  debate: "a debate",
+};
+
 /** A preset as text. Tasks of one step can run side by side, and `←` names what a task waits for. */
 export function drawPreset({ name, file, preset }: PresetFile): string {
   const members = (preset.members ?? []).map((member) => `${member.name} (${member.role})`);
@@ -26,7 +35,7 @@ function drawTasks(tasks: PresetTask[]): string[] {
     step.flatMap((task, at) => {
       const joint = step.length === 1 ? "─" : at === 0 ? "┬" : at < step.length - 1 ? "├" : "└";
       const rail = at < step.length - 1 ? "│" : " ";
-      const who = task.member ? [task.member, task.role].filter(Boolean).join(", ") : task.role;
+      const who = [...new Set([task.member, task.role])].filter((name) => name && name !== task.id).join(", ");
       const title = [task.id, who && `(${who})`, task.after?.length && `← ${task.after.join(", ")}`].filter(Boolean);
       const inside = [...details(task), ...drawTasks(task.tasks ?? [])];
       const number = String(at === 0 ? index + 1 : "").padStart(2);
@@ -54,7 +63,7 @@ function stepsOf(tasks: PresetTask[]): PresetTask[][] {
 }
 
 function details(task: PresetTask): string[] {
-  const flags = (["red", "hold", "planFirst", "onDemand", "open", "debate"] as const).filter((flag) => task[flag]);
+  const flags = Object.entries(FLAGS).flatMap(([flag, words]) => (task[flag as keyof typeof FLAGS] ? words : []));
   const reviews = task.review?.map(
     (review) => review.role + ("if" in review && review.if ? ` if ${review.if.join("/")}` : ""),
   );
@@ -66,6 +75,7 @@ function details(task: PresetTask): string[] {
     "runs the preset": task.use,
     "one for each of": task.each,
     owns: task.owns?.join(", "),
+    skills: task.skills?.join(", "),
     checks: task.checks && (task.checks.map(({ name }) => name).join(", ") || "none"),
     review: reviews?.join(", "),
     records: task.records?.map(({ kind }) => kind).join(", "),

@@ -28,11 +28,7 @@ export function openSkills(root: string, env: Env, warnings: string[]): FindSkil
   }
 
   function find(wanted: string): Skill | undefined {
-    files ??= places(root, env).flatMap(({ folder, plugin }) =>
-      filesUnder(folder, 2)
-        .filter((file) => /^skill\.md$/i.test(path.basename(file)))
-        .map((file) => ({ file, plugin })),
-    );
+    files ??= skillFiles(root, env);
     const [name, plugin] = wanted.toLowerCase().replace(/^\//, "").split(":").reverse();
     const byFolder = files.filter(({ file }) => path.basename(path.dirname(file)).toLowerCase() === name);
     const matches =
@@ -49,6 +45,20 @@ export function openSkills(root: string, env: Env, warnings: string[]): FindSkil
         warnings.push(`The skill "${name}" was not found, so members work without it. Add it to .claude/skills.`);
       return skill ?? [];
     });
+}
+
+/** Every readable skill. Of several with one name, the nearest to the project. */
+export function listSkills(root: string, env: Env): Skill[] {
+  const skills = skillFiles(root, env).flatMap(({ file }) => readSkill(file, []) ?? []);
+  return [...Map.groupBy(skills, ({ name }) => name.toLowerCase()).values()].flatMap((same) => same.slice(0, 1));
+}
+
+function skillFiles(root: string, env: Env): { file: string; plugin?: string }[] {
+  return places(root, env).flatMap(({ folder, plugin }) =>
+    filesUnder(folder, 2)
+      .filter((file) => /^skill\.md$/i.test(path.basename(file)))
+      .map((file) => ({ file, plugin })),
+  );
 }
 
 function places(root: string, env: Env): Place[] {

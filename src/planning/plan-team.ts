@@ -4,7 +4,7 @@ import { loadConfig } from "../formats/config.ts";
 import { isInside } from "../formats/files.ts";
 import { findPresets, loadPreset } from "../formats/presets.ts";
 import { openRoles } from "../formats/roles.ts";
-import { openSkills } from "../formats/skills.ts";
+import { listSkills, openSkills } from "../formats/skills.ts";
 import { readSpecWeaveConfig } from "../formats/specweave/config.ts";
 import { inspectCheckout } from "../workspace/checkout.ts";
 import { advise } from "./advice.ts";
@@ -65,6 +65,8 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
     temporal: request.temporal,
     warnings,
   };
+  if (Object.values(plan.roles).some(({ leads }) => leads === "squad"))
+    plan.skills = listSkills(plan.root, request.env);
   plan.warnings = [...new Set([...warnings, ...advise(plan, checkout)])];
   // As the journal will give it back, so that a resumed team sees the same plan.
   return JSON.parse(JSON.stringify(plan));

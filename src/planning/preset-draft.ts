@@ -105,7 +105,8 @@ function compilePreset(team: Team, unfilled: PresetFile, mode: string, users: Pr
   const pathOf = (index: number): Path => (index < preset.tasks.length ? ["tasks", index] : ["interview"]);
   const specs = compileTasks(job, tasks, pathOf);
   formSquads(roster, source);
-  return specs.toSorted((one, other) => Number(other.id === interview?.id) - Number(one.id === interview?.id));
+  const first = specs.filter(({ id }) => id === interview?.id).map((spec) => ({ ...spec, interview: true }));
+  return [...first, ...specs.filter(({ id }) => id !== interview?.id)];
 }
 
 function needsInterview({ setting: { request }, goal }: Team): boolean {

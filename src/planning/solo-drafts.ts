@@ -1,4 +1,5 @@
 import { refuse } from "../core/refusal.ts";
+import { choiceKey } from "../core/tally.ts";
 import type { Draft, Setting } from "./draft.ts";
 import { teamName } from "./names.ts";
 import type { TeamRequest } from "./request.ts";
@@ -13,6 +14,8 @@ export function askDraft(name: string, goal: string, setting: Setting): Draft {
 
 export function debateDraft(debate: NonNullable<TeamRequest["debate"]>, question: string, setting: Setting): Draft {
   const { options, positions = [], agents = [] } = debate;
+  if (options.length > 0 && new Set(options.map(choiceKey)).size < Math.max(2, options.length))
+    refuse("Give two or more different --option values, or none to let the debaters name their own.");
   const named = Math.max(positions.length, agents.length);
   const count = debate.debaters ?? (positions.length > 1 ? named : Math.max(named, 3));
   if (count < named)

@@ -1,7 +1,13 @@
 import path from "node:path";
 import { Refusal, refuse } from "../core/refusal.ts";
 import { readText } from "../formats/files.ts";
-import { assignedSkills, compileSpawnRequest, readSpawnRequest, type SpawnRequest } from "../formats/spawn-request.ts";
+import {
+  assignedSkills,
+  compileSpawnRequest,
+  isDrafted,
+  readSpawnRequest,
+  type SpawnRequest,
+} from "../formats/spawn-request.ts";
 import type { Draft, Setting } from "./draft.ts";
 import { teamName } from "./names.ts";
 import { requireRole } from "./roster.ts";
@@ -14,11 +20,12 @@ export function spawnDraft(file: string, setting: Setting): Draft {
   const request = readRequestFile(file, flags.cwd);
   const goal = flags.goal?.trim() || request.task;
   const team = teamName(flags.name, goal);
-  const { members, tasks, squad, missingSkills } = compileSpawnRequest(request, team);
+  const { members, tasks, squad } = compileSpawnRequest(request, team);
   const roleOf = (role = ""): string => requireRole(role, setting, (cause) => refuse(`${file}: ${cause}`));
-  for (const { name } of missingSkills) {
+  for (const skill of request.missingSkills) {
+    const given = isDrafted(skill) ? `so members get this draft: ${skill.spec}\n` : "and gives no draft of it. ";
     warnings.push(
-      `${file} lacks the skill "${name}", so members get only its description. To add it, write .claude/skills/${name}/SKILL.md.`,
+      `${file} lacks the skill "${skill.name}", ${given}To add it, write .claude/skills/${skill.name}/SKILL.md.`,
     );
   }
   return {
@@ -32,9 +39,6 @@ export function spawnDraft(file: string, setting: Setting): Draft {
       skills: setting.findSkills(assignedSkills(request, member.name)),
     })),
     squads: [squad],
-    context: missingSkills
-      .filter(({ spec }) => spec)
-      .map(({ name, spec }) => ({ title: `The missing skill ${name}`, text: spec })),
   };
 }
 

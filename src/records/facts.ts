@@ -3,9 +3,10 @@ import { untriedBecause } from "../core/browsing.ts";
 import { describeFinding } from "../core/feedback.ts";
 import { checksOf } from "../core/gates.ts";
 import { getTask, playerOf } from "../core/lookup.ts";
+import { USER } from "../core/member.ts";
 import type { State } from "../core/state.ts";
 import { teamStatus } from "../core/status.ts";
-import { choiceKey, finalVotes, tally } from "../core/tally.ts";
+import { backs, choiceKey, finalVotes, type Stance, verdictOf } from "../core/tally.ts";
 import { isFinished, listIn, type Task } from "../core/task.ts";
 import type { DecisionRecord } from "../formats/notes/decision-record.ts";
 import type { Learning } from "../formats/notes/learnings.ts";
@@ -127,16 +128,16 @@ export function learningsOf(state: State): Learning[] {
 
 export function decisionOf(state: State, debate: Task): DecisionRecord {
   const votes = finalVotes(state, debate);
-  const { outcome, choice: tallied } = tally(votes);
-  const choice = tallied ?? debate.outcome;
-  const won = (vote: (typeof votes)[number]): boolean =>
-    !!vote.choice && !!choice && choiceKey(vote.choice) === choiceKey(choice);
-  const stance = ({
+  const { outcome, choice } = verdictOf(state, debate);
+  const won = (vote: Stance): boolean => choice !== null && backs(vote, choice);
+  const stance = ({ member, choice, rationale, summary }: Stance): DecisionRecord["dissent"][number] => ({
     member,
     choice,
-    rationale,
-    summary,
-  }: (typeof votes)[number]): DecisionRecord["dissent"][number] => ({ member, choice, argument: rationale ?? summary });
+    argument: rationale ?? summary,
+  });
+  const answer = outcome === "split" && choice !== null ? (debate.outcome ?? "") : undefined;
+  const usersReasons =
+    answer && choiceKey(answer) !== choiceKey(choice ?? "") ? [{ member: USER, choice, argument: answer }] : [];
   const sure = votes.filter(won).map(({ confidence }) => confidence);
   const unanimous = outcome === "consensus" && sure.every((each) => each === "High");
   return {
@@ -144,10 +145,10 @@ export function decisionOf(state: State, debate: Task): DecisionRecord {
     date: dateOf(state),
     participants: votes.map(({ member }) => member),
     outcome,
-    choice,
-    rationale: votes.filter(won).map(stance),
+    choice: choice ?? undefined,
+    rationale: [...usersReasons, ...votes.filter(won).map(stance)],
     dissent: votes.filter((vote) => !won(vote)).map(stance),
     confidence: unanimous ? "High" : outcome === "split" || sure.includes("Low") ? "Low" : "Medium",
-    wouldChange: votes.flatMap(({ revisitIf }) => revisitIf ?? []),
+    wouldChange: [...new Set(votes.flatMap(({ revisitIf }) => revisitIf ?? []))],
   };
 }

@@ -20,14 +20,16 @@ export async function teamDocuments(
   const team = folder.slice(folder.lastIndexOf("/") + 1);
   const date = dateOf(state);
   const reported = [...state.tasks.values()].filter(({ report, status }) => report && status === "completed");
-  const analyses = reported
-    .filter(({ attempt }) => !attempt?.snapshot?.changes.length)
-    .map(({ id, member = "", report }, index) =>
-      taskArtifact({ number: index + 1, title: id, owner: member, team, date, text: report?.summary ?? "" }),
-    );
   const written = landedPaths(reported).flatMap((path) =>
     path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : [],
   );
+  // The members' own files keep their numbers.
+  const numbered = Math.max(0, ...written.map((path) => Number(/^tasks\/(\d+)-/.exec(path)?.[1] ?? 0)));
+  const analyses = reported
+    .filter(({ attempt }) => !attempt?.snapshot?.changes.length)
+    .map(({ id, member = "", report }, index) =>
+      taskArtifact({ number: numbered + index + 1, title: id, owner: member, team, date, text: report?.summary ?? "" }),
+    );
   const docs: TeamDocs = {
     team,
     type: entry.type,
@@ -38,7 +40,9 @@ export async function teamDocuments(
     teammates: [...state.members.values()]
       .filter(({ spend }) => spend.turns > 0)
       .map(({ name, role }) => ({ name, role })),
-    summary: reported.at(-1)?.report?.summary ?? "",
+    summary:
+      (reported.findLast(({ spec }) => spec.owns?.includes(`${folder}/${entry.deliverable}`)) ?? reported.at(-1))
+        ?.report?.summary ?? "",
     deliverable: entry.deliverable,
     artifacts: [...written.filter((path) => path !== entry.deliverable), ...analyses.map(({ path }) => path)],
   };

@@ -7,9 +7,11 @@ import type { Decision, Question } from "../core/questions.ts";
 import { describeCost, type Spend } from "../core/spend.ts";
 import type { Line, State, TeamStatus } from "../core/state.ts";
 import { teamStatus } from "../core/status.ts";
-import { finalVotes, type Tally, tally } from "../core/tally.ts";
+import { type Tally, verdictOf } from "../core/tally.ts";
 import type { Finding } from "../core/task.ts";
 import { type Worker, withoutConductor } from "../core/workers.ts";
+import { decisionRecord } from "../formats/notes/decision-record.ts";
+import { decisionOf } from "../records/facts.ts";
 import { type MemberView, memberViews } from "./members.ts";
 import { type TaskView, taskView } from "./task.ts";
 
@@ -35,7 +37,10 @@ export interface TeamView {
   decisions: Decision[];
   /** What tasks reported as their own work, merged. A task's reviews are with the task. */
   findings: (Finding & { blocking: boolean })[];
+  /** The latest that has ended. After a split, `choice` is null until the user answers. */
   debate?: Tally;
+  /** As Markdown, for a team that `ropeteam debate` started. */
+  decisionRecord?: string;
   /** Agents that a provider has asked to wait. */
   rateLimits: { agent: string; until: number }[];
   /** Empty unless the team runs on a cluster. */
@@ -88,7 +93,9 @@ export function viewOf(state: State, conducted: boolean): TeamView {
       .map(({ id, kind, text, task, member }) => ({ id, kind, text, task, member })),
     decisions: state.decisions,
     findings: mergedFindings(state).map((finding) => ({ ...finding, blocking: blocks(state, finding) })),
-    debate: debate && tally(finalVotes(state, debate)),
+    debate: debate && verdictOf(state, debate),
+    decisionRecord:
+      debate && plan.source === "debate" && !plan.branch ? decisionRecord(decisionOf(state, debate)) : undefined,
     rateLimits: [...state.waits].map(([agent, until]) => ({ agent, until })),
     workers: [...state.workers.values()].map((worker) => (abandoned ? withoutConductor(worker) : worker)),
     hindrance: abandoned ? undefined : state.hindrance,

@@ -87,7 +87,7 @@ describe.each(Object.entries(DRESSES))("with %s", (_, dress) => {
 });
 
 test("a request compiles to members, tasks and a squad", () => {
-  const { members, tasks, squad, missingSkills } = compileSpawnRequest(readSpawnRequest(REQUEST), "search");
+  const { members, tasks, squad } = compileSpawnRequest(readSpawnRequest(REQUEST), "search");
   expect(members).toMatchObject([
     { name: "indexer", role: "engineer", player: { model: "sonnet" }, purpose: expect.stringContaining("sql") },
     { name: "prober", role: "qa-reviewer", squad: "search" },
@@ -98,7 +98,6 @@ test("a request compiles to members, tasks and a squad", () => {
     ["3", ["1", "2"], undefined],
   ]);
   expect(squad).toEqual({ name: "search", topology: "hub-and-spoke", workers: ["indexer", "prober"] });
-  expect(missingSkills).toEqual([{ name: "stemming", spec: "rules for English" }]);
 });
 
 test.each([

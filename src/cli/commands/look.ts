@@ -26,7 +26,8 @@ export async function status(
   }
   const view = readTeam(folder);
   if (flags.json) printJson(view);
-  else if (flags.markdown) print((await import("../../views/receipt.ts")).receiptOf(view));
+  else if (flags.markdown)
+    print(view.decisionRecord?.trimEnd() ?? (await import("../../views/receipt.ts")).receiptOf(view));
   else process.stdout.write(`${summaryText(view, paint)}\n`);
 }
 

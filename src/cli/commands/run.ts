@@ -1,15 +1,11 @@
 import type { Plan } from "../../core/plan.ts";
-import { decisionRecord } from "../../formats/notes/decision-record.ts";
 import type { TeamRequest } from "../../planning/plan-team.ts";
-import { decisionOf } from "../../records/facts.ts";
 import { checkNameIsFree, createTeam, previewTeam } from "../../team/create.ts";
-import type { TeamFolder } from "../../team/folders.ts";
 import { planUnderFreeName, withSandboxSettled } from "../../team/propose.ts";
-import { readState } from "../../team/read.ts";
 import { type ConductFlags, conductAndReport } from "../conducting.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { EXIT } from "../exit.ts";
-import { here, painter, print, printJson, widthOf } from "../output.ts";
+import { here, painter, printJson, widthOf } from "../output.ts";
 import { proposalText } from "../proposal.ts";
 
 interface StartFlags extends ConductFlags, Omit<TeamRequest, "cwd" | "env"> {
@@ -21,12 +17,11 @@ export async function run(
   goal: string | undefined,
   flags: StartFlags & { addRole?: string[]; removeRole?: string[]; path?: string[] },
 ): Promise<number> {
-  return (await start({ ...flags, goal, addRoles: flags.addRole, removeRoles: flags.removeRole, paths: flags.path }))
-    .code;
+  return start({ ...flags, goal, addRoles: flags.addRole, removeRoles: flags.removeRole, paths: flags.path });
 }
 
 export async function ask(role: string, goal: string, paths: string[], flags: StartFlags): Promise<number> {
-  return (await start({ ...flags, goal, ask: role, paths: paths.length > 0 ? paths : undefined })).code;
+  return start({ ...flags, goal, ask: role, paths: paths.length > 0 ? paths : undefined });
 }
 
 export async function debate(
@@ -34,16 +29,10 @@ export async function debate(
   flags: StartFlags & { option?: string[]; debaters?: number; position?: string[]; debaterAgent?: string[] },
 ): Promise<number> {
   const { option: options = [], debaters, position: positions, debaterAgent: agents } = flags;
-  const { code, folder } = await start({ ...flags, goal, debate: { options, debaters, positions, agents } });
-  const state = folder && !flags.json && !flags.detach ? readState(folder) : undefined;
-  const held = state?.tasks
-    .values()
-    .find(({ spec, children, unfinishedChildren }) => spec.debate && children.length > 0 && unfinishedChildren === 0);
-  if (state && held) print(decisionRecord(decisionOf(state, held)));
-  return code;
+  return start({ ...flags, goal, debate: { options, debaters, positions, agents } });
 }
 
-async function start(flags: StartFlags): Promise<{ code: number; folder?: TeamFolder }> {
+async function start(flags: StartFlags): Promise<number> {
   const request = { ...flags, ...here() };
   const { env } = request;
   const stream = flags.dryRun && !flags.json ? process.stdout : process.stderr;
@@ -61,11 +50,11 @@ async function start(flags: StartFlags): Promise<{ code: number; folder?: TeamFo
     : flags.yes && !flags.dryRun && proposed;
   if (!plan) {
     if (flags.json) printJson(previewTeam(proposed));
-    if (flags.dryRun) return { code: EXIT.ok };
+    if (flags.dryRun) return EXIT.ok;
     process.stderr.write(`Nothing was started.${asks ? "" : " Pass --yes to approve this proposal."}\n`);
-    return { code: asks ? EXIT.interrupted : EXIT.waiting };
+    return asks ? EXIT.interrupted : EXIT.waiting;
   }
   // `--yes` does not agree to going without the sandbox.
   const folder = await createTeam(await withSandboxSettled(plan, hasTerminal() ? confirm : undefined), env);
-  return { code: await conductAndReport(folder, flags), folder };
+  return conductAndReport(folder, flags);
 }

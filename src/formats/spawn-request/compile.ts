@@ -7,7 +7,6 @@ export interface CompiledSquad {
   tasks: TaskSpec[];
   /** It has no leader: a running squad leader adds itself. */
   squad: Squad;
-  missingSkills: SpawnRequest["missingSkills"];
 }
 
 /** The roles that stand in for Claude Code's built-in agent types. */
@@ -30,7 +29,6 @@ export function compileSpawnRequest(request: SpawnRequest, squad: string): Compi
       ...scopes.get(owner),
     })),
     squad: { name: squad, topology: request.topology, workers: request.agents.map(({ name }) => name) },
-    missingSkills: request.missingSkills,
   };
 }
 
@@ -40,12 +38,20 @@ export function assignedSkills(request: SpawnRequest, agent: string): string[] {
   return assigned.map(({ name }) => name);
 }
 
+/** Whether a missing skill comes with its instructions, and not only with the name of a tool that could write them. */
+export function isDrafted({ spec }: SpawnRequest["missingSkills"][number]): boolean {
+  return !/^\W*(create\b.{0,20}skill-creator\S*)?$/i.test(spec);
+}
+
 function memberOf(agent: RequestedAgent, request: SpawnRequest, squad: string): MemberSpec {
   const skills = assignedSkills(request, agent.name);
   const output = outputOf(agent, request);
   const purpose = [
     agent.role,
     ...(skills.length > 0 ? [`Use these skills: ${skills.join(", ")}.`] : []),
+    ...request.missingSkills
+      .filter(isDrafted)
+      .map(({ name, spec }) => `The skill ${name}, drafted for your squad: ${spec}`),
     ...(output ? [`Put the documents that you write in ${output}`] : []),
   ].join("\n");
   return {
