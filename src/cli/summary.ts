@@ -22,7 +22,8 @@ export const STATUS_TONES: Record<TeamView["status"], Tone> = {
   planned: "plain",
 };
 const TASKS_SHOWN = 200;
-const TESTS_NAMED = 5;
+const OUTPUT_LINES = 30;
+const FAILURE = /\b(not ok|FAIL|FAILED|FAILURES)\b|[✖✗]|\berror\b( TS\d+|\[\w+\])?:/;
 
 /** Without the ways that the team did not take. */
 export function neededTasks(view: TeamView): TaskView[] {
@@ -113,22 +114,22 @@ export function reportText(view: TeamView, paint: Paint): string {
   ].join("\n\n");
 }
 
-export function failingTests({ checks }: TaskView): string {
-  const names = checks.flatMap(({ verdict, tests }) => (verdict === "failed" ? (tests?.failed ?? []) : []));
-  const more = names.length > TESTS_NAMED ? `, and ${names.length - TESTS_NAMED} more` : "";
-  return names.length > 0 ? `Failing: ${names.slice(0, TESTS_NAMED).join(", ")}${more}` : "";
+/** A run's end is often only its totals, so a long output is shown from its first failure too. */
+function excerptOf(output: string): string {
+  const lines = output.trim().split("\n");
+  const end = lines.length - OUTPUT_LINES / 3;
+  const first = lines.findIndex((line) => FAILURE.test(line));
+  if (first < 0 || first >= lines.length - OUTPUT_LINES) return lines.slice(-OUTPUT_LINES).join("\n");
+  return [...lines.slice(first, first + (2 * OUTPUT_LINES) / 3), "…", ...lines.slice(end)].join("\n");
 }
 
-function diagnosis(task: TaskView, paint: Paint): string {
-  const { id, note, setbacks } = task;
-  const failing = failingTests(task);
+function diagnosis({ id, note, setbacks }: TaskView, paint: Paint): string {
   const last = setbacks.at(-1);
   const cause = last?.title === note ? last : undefined;
-  const output = cause?.detail.trim().split("\n").slice(-30).join("\n");
+  const output = cause && excerptOf(cause.detail);
   return [
     paint("bad", `Task ${id} failed: ${note}`),
     output && paint("dim", output.replace(/^/gm, "  │ ")),
-    cause && failing && indent(paint("plain", failing)),
     cause && indent(paint("plain", `Suggested fix: ${cause.advice}`)),
   ]
     .filter(Boolean)

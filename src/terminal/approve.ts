@@ -1,6 +1,6 @@
 // The prompts under a proposal. An edit changes the request, exactly as its flag would, and the team is planned again.
 import { prompt } from "../cli/confirm.ts";
-import { painter } from "../cli/output.ts";
+import { painter, widthOf } from "../cli/output.ts";
 import type { Plan } from "../core/plan.ts";
 import { Refusal } from "../core/refusal.ts";
 import { listRoles, roleKey } from "../formats/roles.ts";
@@ -27,17 +27,20 @@ function move(
   return kept.length < earlier.length ? { [from]: kept } : { [to]: [...others, role] };
 }
 
+/** Of the menu on one line. */
+const MENU_WIDTH = 88;
+
 const EDITS: Edit[] = [
   {
     key: "a",
-    label: "add a role",
+    label: "add role",
     question: "Role to add (Tab lists them)",
     choices: ({ cwd, env }) => listRoles(cwd, env).map(({ name }) => name),
     apply: (request, role) => move(request, role, "removeRoles", "addRoles"),
   },
   {
     key: "r",
-    label: "remove a role",
+    label: "remove role",
     question: "Role to remove (Tab lists them)",
     choices: (_, plan) => Object.keys(plan.roles),
     apply: (request, role) => move(request, role, "addRoles", "removeRoles"),
@@ -73,7 +76,11 @@ export async function approve(
   const say = (text: string): unknown => process.stderr.write(`${text}\n`);
   const menu = [{ key: "y", label: "start" }, ...EDITS, { key: "n", label: "cancel" }];
   for (;;) {
-    say(menu.map(({ key, label }) => `${paint("bold", `[${key}]`)} ${label}`).join("  "));
+    say(
+      menu
+        .map(({ key, label }) => `${paint("bold", `[${key}]`)} ${label}`)
+        .join(widthOf(process.stderr) < MENU_WIDTH ? "\n" : "  "),
+    );
     const typed = ((await prompt("Start this team? ")) ?? "n").toLowerCase();
     const key = menu.find(({ label }) => label.split(" ")[0] === typed)?.key ?? typed;
     if (/^y(es)?$/.test(key)) return plan;

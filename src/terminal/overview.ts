@@ -1,6 +1,6 @@
 // The first page: what needs the user, what is stuck and why, who does what, and what has just happened.
 import { progressLine } from "../cli/output.ts";
-import { failingTests, neededTasks } from "../cli/summary.ts";
+import { neededTasks } from "../cli/summary.ts";
 import type { TaskStatus } from "../core/task.ts";
 import type { MemberStatus } from "../views/members.ts";
 import type { TeamView } from "../views/team.ts";
@@ -108,7 +108,7 @@ function questions(view: TeamView, target: Target | undefined, canvas: Canvas): 
 function stuck(view: TeamView, canvas: Canvas): Section {
   const failed = view.tasks.filter(({ status, role }) => status === "failed" && role);
   const all = [
-    ...failed.map((task) => [task.id, [task.note, failingTests(task)].filter(Boolean).join(". ")]),
+    ...failed.map(({ id, note }) => [id, note]),
     ...view.members.flatMap(({ name, status, task }) =>
       status === "dead" || status === "stalled" ? [[name, `${status}${task ? ` on ${task}` : ""}`]] : [],
     ),
