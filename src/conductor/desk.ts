@@ -135,13 +135,15 @@ export class Desk implements Omit<Host, "url"> {
     const action = this.#options.redact(
       [request.tool, request.command, ...(request.writes ?? [])].filter(Boolean).join(" "),
     );
-    const id = String(await this.#conductor.submit({ type: "askPermission", action, by }));
-    const answer = state.questions.has(id)
-      ? await new Promise<string | undefined>((resolve) => this.#news.once(`answer ${id}`, resolve))
-      : state.decisions.findLast((decision) => decision.id === id)?.answer;
-    return answer && meansYes(answer)
-      ? { allowed: true }
-      : { allowed: false, reason: `The user did not allow it. ${answer ?? ""}` };
+    for (;;) {
+      const id = await this.#conductor.submit({ type: "askPermission", action, by });
+      if (typeof id !== "string") return { allowed: true };
+      const answer = state.questions.has(id)
+        ? await new Promise<string | undefined>((resolve) => this.#news.once(`answer ${id}`, resolve))
+        : state.decisions.findLast((decision) => decision.id === id)?.answer;
+      const stands = answer !== undefined && meansYes(answer) && member.turn?.job === by.turn;
+      if (!stands) return { allowed: false, reason: `The user did not allow it. ${answer ?? ""}` };
+    }
   }
 
   observe(token: string, activity: Parameters<Host["observe"]>[1]): void {

@@ -5,7 +5,7 @@ import type { Rule } from "./events.ts";
 import { FEEDBACK } from "./feedback.ts";
 import { completeTask, sendBack } from "./lifecycle.ts";
 import { answerLimit } from "./limits.ts";
-import { getLine, getTask, listNames } from "./lookup.ts";
+import { getLine, getMember, getTask, listNames } from "./lookup.ts";
 import { deliver } from "./mail.ts";
 import { USER } from "./member.ts";
 import { meansYes, opensWith, type Question } from "./questions.ts";
@@ -78,7 +78,16 @@ function* act(state: State, question: Question, by: string, answer: string): Rul
       return yield* answerBaseline(getLine(state, question.repo), answer);
     case "limit":
       return yield* answerLimit(state, question, answer);
-    case "permission":
+    case "permission": {
+      const { member, action } = question;
+      if (yes) yield { type: "PermissionGranted", member, action };
+      // In a turn, the tool call itself is waiting for the answer.
+      if (getMember(state, member).turn) return;
+      return void (yield* tell(
+        member,
+        `${yes ? "You may now do this once" : "You may not do this"}: ${action}\n${answer}`,
+      ));
+    }
     case "fault":
       return;
   }

@@ -76,7 +76,7 @@ function canWake(state: State, member: Member): boolean {
   const { name, duty, assigned } = member;
   const halts = ({ kind, member: about }: { kind: string; member?: string }): boolean =>
     kind === "limit" ||
-    (kind === "stuck" && about === name) ||
+    ((kind === "stuck" || kind === "permission") && about === name) ||
     (kind === "startup" && (about === name || member.spend.turns === 0));
   if (hasQuestion(state, halts) || !hasRoom(state, member.role, playerOf(state, member).agent)) return false;
   const task = workOf(state, member);

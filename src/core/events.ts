@@ -64,6 +64,7 @@ export type MemberEvent =
   | { type: "Reported"; member: string; report: Report }
   | { type: "UsageRecorded"; member: string; usage: Usage }
   | { type: "TurnEnded"; member: string; how: "ended" | "interrupted" | "paused" | "crashed"; error?: string }
+  | { type: "PermissionGranted" | "PermissionUsed"; member: string; action: string }
   | { type: "MemberReminded"; member: string }
   | { type: "MemberRestarted"; member: string };
 

@@ -94,6 +94,12 @@ function changeMember(state: State, member: Member, event: MemberEvent): void {
     case "TurnEnded":
       endTurn(state, member, event.how);
       return;
+    case "PermissionGranted":
+      member.permitted.push(event.action);
+      return;
+    case "PermissionUsed":
+      member.permitted.splice(member.permitted.indexOf(event.action), 1);
+      return;
     case "MemberReminded":
       member.reminded = true;
       return;
@@ -135,6 +141,7 @@ function join(state: State, { spec, hired }: Extract<MemberEvent, { type: "Membe
     inbox: [],
     depth: 0,
     paused: false,
+    permitted: [],
     crashes: 0,
     reminded: false,
     spend: noSpend(),

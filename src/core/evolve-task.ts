@@ -4,10 +4,13 @@ import { findMember, getMember, getTask, lineOf, parentOf } from "./lookup.ts";
 import { scopeRoots } from "./patterns.ts";
 import { noSpend } from "./spend.ts";
 import type { State } from "./state.ts";
-import { type Feedback, isFinished, type Stage, type Task, type TaskStatus } from "./task.ts";
+import { type Feedback, isFinished, isRescue, type Stage, type Task, type TaskStatus } from "./task.ts";
 
 export function evolveTask(state: State, event: Event): void {
   if (event.type === "TasksAdded") addTasks(state, event);
+  if (event.type === "QuestionClosed" && event.decision?.task !== undefined && isRescue(event.decision.kind)) {
+    getTask(state, event.decision.task).rescues++;
+  }
   if (!("task" in event)) return;
   const task = getTask(state, event.task);
   switch (event.type) {
@@ -127,6 +130,7 @@ function addTasks(state: State, { tasks: specs, parent: parentId }: Extract<Task
       setbacks: [],
       used: {},
       retries: 0,
+      rescues: 0,
       findings: [],
       reviewers: {},
       notes: [],

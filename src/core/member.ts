@@ -42,6 +42,8 @@ export interface Member extends MemberSpec {
   turn?: ActiveTurn;
   /** The user interrupted it: it waits for a message. */
   paused: boolean;
+  /** What the user has allowed it to do once. */
+  permitted: string[];
   crashes: number;
   /** It was reminded to report, or asked for its status, and has not reported since. */
   reminded: boolean;

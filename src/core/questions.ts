@@ -4,7 +4,9 @@ import { notify, quoted } from "./mail.ts";
 import { USER } from "./member.ts";
 import type { Budget, MemberSpec, Squad, TaskSpec } from "./plan.ts";
 import type { State } from "./state.ts";
-import type { Waiver } from "./task.ts";
+import { isRescue, type Waiver } from "./task.ts";
+
+const RESCUES_BY_A_LEADER = 2;
 
 export interface Staffing {
   members: MemberSpec[];
@@ -14,7 +16,8 @@ export interface Staffing {
 
 export type Subject =
   /** A member cannot go on by itself: it said so, or it crashed, stalled or will not report. */
-  | { kind: "blocked" | "stuck" | "startup" | "permission"; member: string }
+  | { kind: "blocked" | "stuck" | "startup"; member: string }
+  | { kind: "permission"; member: string; action: string }
   | { kind: "plan"; member: string; plan: string }
   | { kind: "scope"; member: string; paths: string[] }
   | { kind: "spawn"; member: string; staffing: Staffing }
@@ -41,8 +44,12 @@ export interface Decision {
 
 export function* ask(state: State, question: Ask): Rule<string> {
   const id = `q${state.asked + 1}`;
-  yield { type: "QuestionAsked", question: { ...question, id } };
-  yield* announce(state, id, question.to, question.text);
+  // A leader that keeps saying "try again" would make every cap on rounds and crashes endless.
+  const hopeless =
+    isRescue(question.kind) && (state.tasks.get(question.task ?? "")?.rescues ?? 0) >= RESCUES_BY_A_LEADER;
+  const to = hopeless ? USER : question.to;
+  yield { type: "QuestionAsked", question: { ...question, id, to } };
+  yield* announce(state, id, to, question.text);
   return id;
 }
 

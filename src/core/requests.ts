@@ -67,8 +67,13 @@ export function* askUser(state: State, member: Member, question: string): Rule<s
   return yield* request(state, { kind: "blocked", member: member.name, task: member.duty?.task, to: USER, text });
 }
 
-/** Gives the question's id, for the caller to wait on. */
-export function* askPermission(state: State, member: Member, action: string): Rule<string> {
-  const text = `${member.name} asks permission for: ${action}\nAnswer "allow", or say why not.`;
-  return yield* ask(state, { kind: "permission", member: member.name, task: member.duty?.task, to: USER, text });
+/** Gives the id of the question to wait on, or nothing if the user has already allowed it. */
+export function* askPermission(
+  state: State,
+  { name, duty, permitted }: Member,
+  action: string,
+): Rule<string | undefined> {
+  if (permitted.includes(action)) return void (yield { type: "PermissionUsed", member: name, action });
+  const text = `${name} asks permission for: ${action}\nAnswer "allow", or say why not.`;
+  return yield* ask(state, { kind: "permission", action, member: name, task: duty?.task, to: USER, text });
 }

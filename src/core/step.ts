@@ -4,8 +4,7 @@ import { dispatch } from "./dispatch.ts";
 import type { Event, Rule } from "./events.ts";
 import { evolve, moveClock } from "./evolve.ts";
 import { advanceLine } from "./landing.ts";
-import { getMember, getTask } from "./lookup.ts";
-import { dropQuestions } from "./questions.ts";
+import { getTask } from "./lookup.ts";
 import { Refusal } from "./refusal.ts";
 import type { State } from "./state.ts";
 import { supervise } from "./supervision.ts";
@@ -52,8 +51,6 @@ function* settle(state: State, agenda: Set<string>): Rule {
     // Members are started only once every task has had its say, so that the most urgent goes first.
     if (seq === state.seq) yield* dispatch(state);
     if (seq === state.seq) yield* supervise(state);
-    // A permission belongs to the tool call that waits for it.
-    yield* dropQuestions(state, (each) => each.kind === "permission" && !getMember(state, each.member).turn);
   }
 }
 

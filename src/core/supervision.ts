@@ -4,6 +4,7 @@ import { notify } from "./mail.ts";
 import { type Member, USER } from "./member.ts";
 import { ask, findQuestions, hasQuestion, passOn } from "./questions.ts";
 import type { State } from "./state.ts";
+import { waitsForProvider } from "./status.ts";
 import { interruptTurn } from "./turns.ts";
 
 /** It owes a report, is in no turn, and waits for nothing that the runtime knows of. */
@@ -17,7 +18,7 @@ export function isIdle(state: State, member: Member): boolean {
 
 /** Reminds idle members only when nothing else could wake them. */
 export function* supervise(state: State): Rule {
-  if (state.rest || state.working.size > 0 || state.waits.size > 0) return;
+  if (state.rest || state.working.size > 0 || waitsForProvider(state)) return;
   if (state.jobs.values().some(({ kind }) => kind !== "publish")) return;
   if (hasQuestion(state, ({ kind }) => kind === "limit" || kind === "startup")) return;
   // Nobody is at work, so a question that still lies with a member will not be answered there.
@@ -53,7 +54,7 @@ function* nudge(state: State, member: Member): Rule {
   yield* notify(
     state,
     member.name,
-    `Task ${member.duty?.task} is still open, and nothing else will wake you. Finish it and call report, or report BLOCKED with the reason.`,
+    `Task ${member.duty?.task} is still open, and you have not reported. Finish it and call report, or report BLOCKED with the reason.`,
   );
 }
 

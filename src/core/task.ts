@@ -1,6 +1,7 @@
 import type { Sighting } from "./browsing.ts";
 import type { Overlay, Placement, Snapshot } from "./change.ts";
 import type { Severity, TaskSpec } from "./plan.ts";
+import type { Question } from "./questions.ts";
 import type { Spend } from "./spend.ts";
 import type { Evidence } from "./trials.ts";
 
@@ -56,6 +57,8 @@ export interface Task {
   /** Setbacks that count against the limits, by kind. Guidance or a retry starts them over. */
   used: Partial<Record<Feedback["kind"], number>>;
   retries: number;
+  /** How often it has been sent on after its review or its member got stuck. */
+  rescues: number;
   findings: Finding[];
   /** The member that last reviewed it, by role. */
   reviewers: Record<string, string>;
@@ -145,6 +148,10 @@ export interface Feedback {
 
 export function isFinished(task: Task): boolean {
   return task.status === "completed" || task.status === "skipped";
+}
+
+export function isRescue(kind: Question["kind"]): boolean {
+  return kind === "findings" || kind === "stuck";
 }
 
 export function isHeld(spec: TaskSpec): boolean {

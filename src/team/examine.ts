@@ -30,13 +30,12 @@ export async function* examine(place: Place): AsyncGenerator<Diagnosis> {
   yield problem
     ? { subject: "sandbox", verdict: "problem", text: problem }
     : await attempt("sandbox", async () => (await openSandbox(true)).kind);
-  for (const agent of AGENTS) {
+  yield* AGENTS.map(async (agent): Promise<Diagnosis> => {
     const missing = agentProblem({ agent }, place.env);
-    const found = missing
-      ? ({ subject: agent, verdict: "absent", text: missing } as const)
-      : await attempt(agent, () => handshake(agent, !problem, place.env));
-    yield { ...found, text: redactSecrets(place.env)(found.text) };
-  }
+    if (missing) return { subject: agent, verdict: "absent", text: missing };
+    const found = await attempt(agent, () => handshake(agent, !problem, place.env));
+    return { ...found, text: redactSecrets(place.env)(found.text) };
+  });
 }
 
 function attempt(subject: string, check: () => Promise<string>): Promise<Diagnosis> {
