@@ -12,8 +12,19 @@ tasks:
       required: [version, tag, deploy, rollback]
       properties:
         version: { type: string }
-        tag: { type: array, minItems: 1, items: { type: string }, description: The commands that make the tag and push it. }
-        deploy: { type: array, items: { type: string }, description: The commands that publish or deploy. Empty if the tag does it. }
+        tag:
+          {
+            type: array,
+            minItems: 1,
+            items: { type: string },
+            description: The commands that make the tag and push it.,
+          }
+        deploy:
+          {
+            type: array,
+            items: { type: string },
+            description: The commands that publish or deploy. Empty if the tag does it.,
+          }
         rollback: { type: array, items: { type: string }, description: The commands that undo the deploy. }
     review:
       - role: skeptic

@@ -49,7 +49,13 @@ export async function scratchTeam({ files = {}, tasks, config = {}, play = () =>
     LANG: "C.UTF-8",
     ...moreEnv,
   };
-  const git = (...args) => execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
+  const git = (...args) =>
+    execFileSync("git", args, {
+      cwd,
+      env: { ...env, HOME: path.join(root, "home") },
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   function put(more) {
     for (const [file, content] of Object.entries(more)) {
       if (content === undefined) continue;
