@@ -100,7 +100,7 @@ args = ["mcp", "--yes"]
 env_vars = ["ROPETEAM_HOME"]
 required = true
 default_tools_approval_mode = "approve"
-omit_tools_from = ["deferred"]
+omit_tools_from = ["code_mode", "deferred"]
 `,
   );
   const teamUp = () => run("exec", "-c", "model_provider=scripted", "-m", model, "$team-up Add a greeting.");
@@ -110,6 +110,7 @@ omit_tools_from = ["deferred"]
 test("Codex starts a team through the team-up skill, and receives its result", async (context) => {
   const { team, lead, teamUp } = await codexWithServer(context);
   expect(await teamUp()).toMatch(/Team scratch is complete.*## Receipt.*ropeteam merge scratch/s);
+  expect(lead.requests).toHaveLength(4);
   expect(lead.requests[0].news).toContain('preset: "team-up"');
   expect(team.onBranch("src/greet.js")).toBe("// Hello.\n");
 });

@@ -134,11 +134,26 @@ test.for([{ modern: false }, { modern: true }])("dialogs reach the user past the
   expect(await client.wait()).toContain("The user has answered q1");
   expect(await client.wait()).toContain("Team scratch is complete.");
   expect(shown).toEqual([
-    expect.stringMatching(/Start this team\?.*paint.*Limits/s),
+    expect.stringMatching(/^Start team scratch \(gated, builtin\)\?\nIt pauses at .*paint/s),
     shown[0],
     expect.stringContaining("Which colour?"),
   ]);
   expect(team.view().decisions).toMatchObject([{ answer: "Green.", by: "user" }]);
+});
+
+test("a question too long for a dialog is shown first, and a cancelled dialog leaves it open", async () => {
+  const team = await scratchTeam();
+  const shown = [];
+  const client = await connect(team, {
+    flags: ["--yes"],
+    dialog: (params) => shown.push(params) && { action: "cancel" },
+  });
+  await client.start();
+  await client.wait();
+  await client.call("ask_user", { question: "Which colour?\n- red\n- green\n- blue" });
+  expect([await client.wait(), shown.length]).toEqual([expect.stringContaining("- blue"), 0]);
+  expect([await client.wait(), shown.length]).toEqual([expect.stringContaining("ropeteam answer scratch q1"), 1]);
+  expect(team.view()).toMatchObject({ questions: [{ id: "q1" }], decisions: [] });
 });
 
 test("limits, checks, the sandbox and commands are not the client's to set", async () => {

@@ -22,8 +22,8 @@ export interface Acquaintance {
   briefed: boolean;
   /** The lead's turn that it has read. Its next wait ends that turn. */
   turn?: string;
-  /** The user's questions that it has been asked to pass on. */
-  passedOn: Set<string>;
+  /** The user's questions that it has been asked to show, each with whether a dialog is still to follow. */
+  passedOn: Map<string, boolean>;
 }
 
 /** One client, from its handshake until it hangs up. */
@@ -42,7 +42,7 @@ export class Connection {
   team(name: string | undefined): Acquaintance {
     const folder = findTeam(this.settings.request, name ?? this.#last);
     this.#last = path.basename(folder.dir);
-    const known = this.#teams.get(this.#last) ?? { folder, briefed: false, passedOn: new Set() };
+    const known = this.#teams.get(this.#last) ?? { folder, briefed: false, passedOn: new Map() };
     this.#teams.set(this.#last, known);
     return known;
   }

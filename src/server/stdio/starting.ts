@@ -6,7 +6,7 @@ import { listPresets } from "../../planning/preset-commands.ts";
 import { checkNameIsFree, createTeam, previewTeam } from "../../team/create.ts";
 import { detachTeam } from "../../team/detach.ts";
 import { planUnderFreeName, withSandboxSettled } from "../../team/propose.ts";
-import { plain } from "./texts.ts";
+import { approvalText, plain } from "./texts.ts";
 import { type ClientTool, tool } from "./tool.ts";
 
 const optional = (help: string): z.ZodOptional<typeof text> => text.optional().describe(help);
@@ -68,10 +68,8 @@ export const STARTING: Record<string, ClientTool> = {
       await checkNameIsFree(plan, given.env);
       connection.proposals.set(plan.team.toLowerCase(), plan);
       const start = `call start_team with team "${plan.team}"`;
-      if (yes) return `${proposal}\n\nIf that is what the user wants, ${start}.`;
-      return hasDialogs
-        ? `${proposal}\n\nNext, ${start}. It asks the user to approve, so you need not.`
-        : `${proposal}\n\nShow this to the user. Once they agree, ${start}.`;
+      const next = hasDialogs ? `Then ${start}, which asks them to approve.` : `Once they agree, ${start}.`;
+      return `${proposal}\n\nShow the user the members, tasks, gates and notes. ${yes ? `Then ${start}.` : next}`;
     },
   }),
 
@@ -85,12 +83,7 @@ export const STARTING: Record<string, ClientTool> = {
         refuse(`No team "${team}" is proposed. Call propose_team first, or wait_for_team if it has started.`);
       if (hasDialogs && !settings.yes) {
         const verdict = reply("start");
-        if (!verdict)
-          return {
-            id: "start",
-            typed: false,
-            message: `Start this team?\n\n${proposalText(previewTeam(plan), plain)}`,
-          };
+        if (!verdict) return { id: "start", typed: false, message: approvalText(previewTeam(plan)) };
         if (!verdict.accepted) {
           refuse(
             "The user did not approve, so nothing was started. Ask what they want changed. " +

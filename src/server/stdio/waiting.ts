@@ -12,7 +12,7 @@ import { progressOf } from "../../views/progress.ts";
 import { viewOf } from "../../views/team.ts";
 import type { Acquaintance } from "./connection.ts";
 import { endTurn, mayAnswer, seatedLead } from "./leading.ts";
-import { questionText, statusText, turnText } from "./texts.ts";
+import { dialogLines, questionText, statusText, turnText } from "./texts.ts";
 import { type Call, type ClientTool, type Dialog, teamName, tool } from "./tool.ts";
 
 /** Claude Code gives up only on a call that shows no progress. Codex gives up after 300 s, and many others after 60. */
@@ -64,10 +64,14 @@ async function nextNews(known: Acquaintance, call: Call): Promise<string | Dialo
 
 /** What the client must hear of, if anything. */
 function newsOf({ state, conducted }: Follower, known: Acquaintance, call: Call): string | Dialog | undefined {
-  const question = usersQuestions(state).find(({ id }) => !known.passedOn.has(id));
-  if (question && call.hasDialogs)
-    return { id: question.id, typed: true, message: `Team ${state.plan.team} asks:\n\n${question.text}` };
-  if (question) return passOn(state, question, known, call);
+  const question = usersQuestions(state).find(({ id }) => known.passedOn.get(id) !== false);
+  if (question) {
+    const { id, text } = question;
+    const { lines, fits } = dialogLines(text);
+    if (call.hasDialogs && (fits || known.passedOn.has(id)))
+      return { id, typed: true, message: [`Team ${state.plan.team} asks:`, ...lines].join("\n") };
+    return passOn(state, question, known, call, call.hasDialogs);
+  }
   if (!conducted) {
     const view = viewOf(state, false);
     const resume = view.status === "waiting" && "It is at rest. Once the user has answered, call resume_team.";
@@ -87,14 +91,14 @@ async function recordReply(known: Acquaintance, call: Call): Promise<string | un
   const question = usersQuestions(state).find(({ id }) => call.reply(id));
   const reply = question && call.reply(question.id);
   if (!question || !reply) return undefined;
-  if (!reply.accepted || !reply.text.trim()) return passOn(state, question, known, call);
+  if (!reply.accepted || !reply.text.trim()) return passOn(state, question, known, call, false);
   await operate(known.folder, "answer", { question: question.id, text: reply.text });
   const exchange = `${quote("the team", question.text)}\n${quote(USER, reply.text)}`;
   return `The user has answered ${question.id}, and the team has it:\n${exchange}\nCall wait_for_team.`;
 }
 
-function passOn(state: State, question: Question, known: Acquaintance, call: Call): string {
-  known.passedOn.add(question.id);
+function passOn(state: State, question: Question, known: Acquaintance, call: Call, dialogFollows: boolean): string {
+  known.passedOn.set(question.id, dialogFollows);
   const allowed = seatedLead(state) !== undefined && mayAnswer(call.connection.settings, question);
-  return questionText(state.plan.team, question, allowed);
+  return questionText(state.plan.team, question, dialogFollows ? "dialog" : allowed ? "client" : "terminal");
 }
