@@ -62,6 +62,35 @@ test.each([
   );
 });
 
+test("a finished RED leaves a failing base, which its GREEN repairs", async () => {
+  const tasks = listed("T-001", "[RED] Module a", "", "[x] completed") + listed("T-002", "[GREEN] Module a");
+  const team = await scratchTeam({
+    files: { [`${FOLDER}/tasks.md`]: tasks, "tests/a.test.js": specOf("a", "it === 1") },
+    play: ({ role }) => (role === "green" ? [writeFile("src/a.js", MODULE), done] : undefined),
+  });
+  expect((await team.run({ preset: undefined, goal: undefined, increment: "1" })).status).toBe("complete");
+  expect(team.onBranch(`${FOLDER}/tasks.md`)).toBe(ticked(tasks));
+});
+
+test("a team preset works from the increment, and only what it finished is ticked", async () => {
+  const tasks = [listed("T-001", "Cart"), listed("T-002", "Till")];
+  const agents = [{ role: "Builder", skills: ["sw:architect"], owns: ["src/cart/"] }];
+  const team = await scratchTeam({
+    files: {
+      [`${FOLDER}/tasks.md`]: tasks.join(""),
+      ".specweave/config.json": JSON.stringify({ teamPresets: { mine: { agents } } }),
+      ".claude/skills/architect/SKILL.md": "---\ndescription: LAYERED-DESIGN\n---\nKeep layers apart.\n",
+    },
+    play({ role }) {
+      if (role === "engineer") return [writeFile("src/cart/index.js", MODULE), done];
+      return [report("APPROVED", { result: { "T-001": true, "T-002": false } })];
+    },
+  });
+  expect((await team.run({ preset: "mine", goal: undefined, increment: "1" })).status).toBe("complete");
+  expect(team.cuesOf("engineer")[0].request.system).toContain("LAYERED-DESIGN");
+  expect(team.onBranch(`${FOLDER}/tasks.md`)).toBe(ticked(tasks[0]) + tasks[1]);
+});
+
 async function umbrella(repos, files = {}) {
   const team = await scratchTeam({
     files: { ".gitignore": "repositories/\n", ".specweave/config.json": "{}", ...files },

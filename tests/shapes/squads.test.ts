@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readCompletionReport } from "../../src/formats/completion-report.ts";
 import { readFile } from "../../src/testing/index.ts";
-import { done, report, scratchTeam, teamTool, writeFile } from "../support/team.ts";
+import { done, report, scratchTeam, shell, teamTool, writeFile } from "../support/team.ts";
 import { filesOn, scopeIn, sentTo, statuses } from "./support.ts";
 
 /** Each worker has one task, after that of the worker before it. */
@@ -126,6 +126,34 @@ test("two squads run apart, one ends PARTIAL, and the lead sees only requests an
     sentTo(team, name).includes(`WORKER-WORDS-FOR-${name}`),
   );
   expect(delivered).toEqual(["api-two"]);
+});
+
+test("the lead's retry of a PARTIAL squad reopens its failed task, and a second report follows", async () => {
+  const team = await scratchTeam({
+    config: { checks: { test: "test ! -e src/ui/one/broken" }, limits: { retries: 0 } },
+    play(cue) {
+      const { role, member, n, news } = cue;
+      if (role === "squad-leader") {
+        if (n === 1) return [teamTool("request_spawn", { request: spawnRequest("mesh", UI) })];
+        return /Every task|Task ui\/1 failed/.test(news) ? [done] : [];
+      }
+      if (member === "ui-one")
+        return [
+          n === 1 ? writeFile("src/ui/one/broken", "") : shell("rm src/ui/one/broken"),
+          ...build(cue).slice(n === 1 ? 0 : 1),
+        ];
+      if (role !== "lead") return build(cue);
+      if (n === 1) return [teamTool("add_tasks", { tasks: [squadTask("ui")] })];
+      if (news.includes("Status: PARTIAL")) return [teamTool("retry_task", { task: "ui", guidance: "REMOVE-IT" })];
+      return news.includes("Status: COMPLETE") ? [done] : approvals(news);
+    },
+  });
+  expect((await team.run({ preset: "squad" })).status).toBe("complete");
+  expect(team.cuesOf("ui-one")[1].news).toContain("REMOVE-IT");
+  expect(team.cuesOf("lead").flatMap(({ news }) => news.match(/(?<=^Status: ).*/gm) ?? [])).toEqual([
+    "PARTIAL -- unfinished: ui/1, ui/2",
+    "COMPLETE",
+  ]);
 });
 
 test("only the lead spawns, and only what can be given", async () => {
