@@ -172,6 +172,11 @@ function following(program: Command, use: Use): void {
     .description("show what each member has spent")
     .option("--json", JSON_HELP)
     .action(use(async () => (await look()).cost));
+  program
+    .command("web")
+    .description("serve the dashboard on this machine, and print its address")
+    .option("--port <port>", "default: a free one", number)
+    .action(use(async () => (await import("./commands/web.ts")).web));
 }
 
 function steering(program: Command, use: Use): void {
