@@ -20,8 +20,9 @@ export function updated(before: Team | undefined, update: TeamUpdate): Team {
   const byId = new Map(before?.byId);
   for (const task of update.tasks) byId.set(task.id, task);
   const members = new Map([...(before?.members ?? []), ...update.members].map((member) => [member.name, member]));
+  const cleared = Object.fromEntries(update.absent.map((name) => [name, undefined]));
   return {
-    ...({ ...before, ...update.facts } as TeamFacts),
+    ...({ ...before, ...cleared, ...update.facts } as TeamFacts),
     byId,
     tasks: [...byId.values()],
     members: update.roster.flatMap((name) => members.get(name) ?? []),

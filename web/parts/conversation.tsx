@@ -10,8 +10,6 @@ type Ended = Extract<TranscriptEntry, { kind: "tool-ended" }>;
 type Block = Exclude<TranscriptEntry, Ended> & { n: number; ended?: Ended };
 
 const BLOCKS_KEPT = 5000;
-/** A prompt longer than this is a brief, and is folded. */
-const SHORT_PROMPT = 1200;
 
 /** Joins streamed text, and each tool call with its result. */
 function withEntries(before: Block[] | undefined, entries: TranscriptEntry[]): Block[] {
@@ -32,15 +30,17 @@ const Said = memo(({ block }: { block: Block }): ReactNode => {
   if (block.kind === "text") return <p className="prose">{block.text.trim()}</p>;
   const time = <time className="muted">{clockTime(block.at)}</time>;
   if (block.kind === "prompt") {
+    // A brief is long, and says what the task's page says. Messages and feedback are shown open.
+    const task = /^# (Task .*)/m.exec(block.text)?.[1];
     const summary = (
       <>
         <b>Received</b>
-        <span className="grow clip muted">{/^# .*/m.exec(block.text)?.[0].slice(2)}</span>
+        <span className="grow clip muted">{task}</span>
         {time}
       </>
     );
     return (
-      <Fold summary={summary} open={block.text.length < SHORT_PROMPT}>
+      <Fold summary={summary} open={!task}>
         <Output text={block.text} />
       </Fold>
     );

@@ -5,11 +5,21 @@ import { percent } from "../lib/format.ts";
 type Tone = "good" | "bad" | "attention" | "active" | "plain" | "off";
 
 const WORDS: Record<Exclude<Tone, "plain">, string[]> = {
-  good: ["complete", "completed", "passed", "approved", "closed", "good"],
-  bad: ["failed", "timed-out", "broken", "dead", "objected", "unreadable", "Critical", "bad"],
-  attention: ["needs you", "stalled", "flaky", "tolerated", "unchecked", "Major", "attention"],
+  good: ["complete", "completed", "passed", "approved", "closed", "up", "good"],
+  bad: ["failed", "timed-out", "broken", "dead", "lost", "objected", "unreadable", "Critical", "bad"],
+  attention: [
+    "needs you",
+    "stalled",
+    "interrupted",
+    "draining",
+    "flaky",
+    "tolerated",
+    "unchecked",
+    "Major",
+    "attention",
+  ],
   active: ["running", "in_progress", "working"],
-  off: ["skipped", "stopped", "deferred"],
+  off: ["skipped", "stopped", "deferred", "left"],
 };
 const TONES = new Map(Object.entries(WORDS).flatMap(([tone, words]) => words.map((word) => [word, tone as Tone])));
 

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { evidenceOf } from "../../src/views/words.ts";
 import { criticalPath } from "../lib/critical-path.ts";
 import { count } from "../lib/format.ts";
@@ -9,6 +9,9 @@ import { Button } from "../parts/action.tsx";
 import { Empty, Panel } from "../parts/panel.tsx";
 import { Icon, toneOf } from "../parts/status.tsx";
 
+/** A graph that would have to shrink below this to fit is scrolled instead. */
+const LEGIBLE = 0.7;
+
 export function TaskGraph({ team, item }: { team: Team; item?: string }): ReactNode {
   const { tasks, byId } = team;
   const around = byId.get(item ?? "")?.id;
@@ -17,6 +20,9 @@ export function TaskGraph({ team, item }: { team: Team; item?: string }): ReactN
   const frame = useRef<HTMLDivElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: tasks keep their places until more are added
   const { width, height, nodes, edges } = useMemo(() => draw(tasks, around), [tasks.length, around, redrawn]);
+  const fit = (): number => Math.min(1, (frame.current?.clientWidth ?? width) / width);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the fit changes only with the width
+  useLayoutEffect(() => setZoom(fit() >= LEGIBLE ? fit() : 1), [width]);
   useEffect(() => {
     const chosen = around && frame.current?.querySelector<HTMLElement>("[aria-current]");
     if (chosen) chosen.focus();
@@ -25,7 +31,6 @@ export function TaskGraph({ team, item }: { team: Team; item?: string }): ReactN
 
   const critical = criticalPath(tasks);
   const partial = nodes.length < tasks.length;
-  const fit = (): number => Math.min(1, (frame.current?.clientWidth ?? width) / width);
   const tools = (
     <>
       <span className="key critical wide-only">critical path</span>

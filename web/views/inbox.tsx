@@ -22,16 +22,23 @@ export function Inbox({ team }: { team: Team }): ReactNode {
   );
 }
 
-/** Members that are stuck, while their question is still with the lead. */
+/** Members that are interrupted, or stuck while their question is still with the lead. */
 function stuckMembers({ members, questions }: Team): Team["members"] {
   return members.filter(
-    ({ name, status }) => ["stalled", "dead"].includes(status) && !questions.some(({ member }) => member === name),
+    ({ name, status, paused }) =>
+      paused || (["stalled", "dead"].includes(status) && !questions.some(({ member }) => member === name)),
   );
 }
 
 export function stuckCount(team: Team): number {
   const blocking = team.findings.filter((finding) => finding.blocking && !team.branch);
-  return failures(team).length + stuckMembers(team).length + team.rateLimits.length + blocking.length;
+  return (
+    failures(team).length +
+    stuckMembers(team).length +
+    team.rateLimits.length +
+    blocking.length +
+    (team.hindrance ? 1 : 0)
+  );
 }
 
 /** What needs the user, and what is stuck. Nothing if all is well. */
@@ -59,17 +66,27 @@ export function Attention({ team }: { team: Team }): ReactNode {
             <FailureCard key={task.id} team={team} task={task} />
           ))}
           {moreFailed}
-          {stuckMembers(team).map(({ name, status, task }) => (
+          {stuckMembers(team).map(({ name, status, paused }) => (
             <a key={name} className="row" href={link(team.team, "members", name)}>
-              <Icon status={status} />
-              <b>{name}</b> is {status}
-              {task && ` on ${task}`}, and its lead has been asked.
+              <Icon status={paused ? "interrupted" : status} />
+              <span>
+                <b>{name}</b> is{" "}
+                {paused ? "interrupted, and goes on when you message it" : `${status}, and its lead has been asked`}.
+              </span>
             </a>
           ))}
+          {team.hindrance && (
+            <p className="row">
+              <Icon status="attention" />
+              {team.hindrance}
+            </p>
+          )}
           {team.rateLimits.map(({ agent, until }) => (
             <p key={agent} className="row">
               <Icon status="attention" />
-              <b>{agent}</b> is rate-limited, and goes on by itself at {clockTime(until)}.
+              <span>
+                <b>{agent}</b> is rate-limited, and goes on by itself at {clockTime(until)}.
+              </span>
             </p>
           ))}
           {!team.branch && team.findings.some(({ blocking }) => blocking) && (

@@ -37,7 +37,7 @@ export function Members({ team, item }: { team: Team; item?: string }): ReactNod
 }
 
 function MemberPanel({ team, member }: { team: string; member: MemberView }): ReactNode {
-  const { name, status, task, unread } = member;
+  const { name, status, task, unread, paused } = member;
   const [text, setText] = useState("");
   const { busy, problem, act } = useAction();
   const send = (): void => act(() => operate(team, "send_message", { to: name, text }).then(() => setText("")));
@@ -45,7 +45,7 @@ function MemberPanel({ team, member }: { team: string; member: MemberView }): Re
     <>
       <span className="muted clip wide-only">{playerName(member)}</span>
       {task && <a href={link(team, "tasks", task)}>{task}</a>}
-      <Badge status={status} />
+      <Badge status={paused ? "interrupted" : status} />
     </>
   );
   return (

@@ -2,9 +2,9 @@ import { memo, type ReactNode } from "react";
 import type { Happening } from "../../src/server/web/protocol.ts";
 import { clockTime, compact, count } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
-import type { Team } from "../lib/team.ts";
+import { failures, type Team } from "../lib/team.ts";
 import { Empty, Panel, Stat, usePage } from "../parts/panel.tsx";
-import { type Counts, Icon, Meter, progressText, TaskBar } from "../parts/status.tsx";
+import { Badge, type Counts, Icon, Meter, progressText, TaskBar } from "../parts/status.tsx";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { Attention, stuckCount } from "./inbox.tsx";
 
@@ -15,10 +15,11 @@ export function Overview({ team }: { team: Team }): ReactNode {
   const counts: Counts = Object.fromEntries(Object.entries(byStatus).map(([status, { length }]) => [status, length]));
   const lists = {
     "In progress": active,
-    "Up next": pending,
+    "Not started": pending,
     Completed: completed.toSorted((one, other) => (other.finishedAt ?? 0) - (one.finishedAt ?? 0)),
   };
   const stuck = stuckCount(team);
+  const [failed] = failures(team);
   const working = members.filter(({ status }) => status === "working").length;
   return (
     <>
@@ -27,7 +28,9 @@ export function Overview({ team }: { team: Team }): ReactNode {
           <small className="clip">{questions[0]?.text ?? "No open questions"}</small>
         </Stat>
         <Stat label="Stuck" value={stuck} tone={stuck > 0 ? "bad" : undefined}>
-          <small className="clip">{`${working} of ${count(members.length, "member")} working`}</small>
+          <small className="clip">
+            {failed ? `${failed.id}: ${failed.note}` : `${working} of ${count(members.length, "member")} working`}
+          </small>
         </Stat>
         <Stat label="Tasks done" value={progressText(counts)}>
           <TaskBar counts={counts} />
@@ -64,6 +67,7 @@ export function Overview({ team }: { team: Team }): ReactNode {
           ))}
         </div>
         <div className="stack">
+          <Workers workers={team.workers} />
           <Activity happenings={team.happenings} />
         </div>
       </div>
@@ -84,6 +88,24 @@ function Outcome({ team }: { team: Team }): ReactNode {
         </p>
       )}
     </>
+  );
+}
+
+function Workers({ workers }: Pick<Team, "workers">): ReactNode {
+  return (
+    workers.length > 0 && (
+      <Panel title="Workers">
+        {workers.map(({ name, status, busy, slots, agents }) => (
+          <p key={name} className="row">
+            <span className="grow clip">
+              <b>{name}</b> <span className="muted">{agents.join(", ")}</span>
+            </span>
+            <span className="muted number">{`${busy} of ${slots} busy`}</span>
+            <Badge status={status} />
+          </p>
+        ))}
+      </Panel>
+    )
   );
 }
 

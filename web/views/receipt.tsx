@@ -6,6 +6,7 @@ import { link } from "../lib/route.ts";
 import { standing, type Team } from "../lib/team.ts";
 import { Button, useAction } from "../parts/action.tsx";
 import { Facts, Panel, Table, usePage } from "../parts/panel.tsx";
+import { Screenshots } from "../parts/screenshots.tsx";
 import { Badge, Icon } from "../parts/status.tsx";
 import { Decisions } from "./inbox.tsx";
 
@@ -62,6 +63,7 @@ export function Receipt({ team }: { team: Team }): ReactNode {
         </Table>
         {more}
       </Panel>
+      <Screenshots team={team.team} screenshots={team.tasks.flatMap(({ screenshots }) => screenshots)} />
       <Decisions team={team} />
     </>
   );

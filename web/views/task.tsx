@@ -11,6 +11,7 @@ import { FindingRow } from "../parts/finding.tsx";
 import { Fold, Output } from "../parts/output.tsx";
 import { Facts, Panel } from "../parts/panel.tsx";
 import { QuestionCard } from "../parts/question.tsx";
+import { Screenshots } from "../parts/screenshots.tsx";
 import { Badge, Icon, toneOf, wordOf } from "../parts/status.tsx";
 import { TaskRows } from "../parts/task-rows.tsx";
 
@@ -33,6 +34,7 @@ export function TaskPage({ team, task }: { team: Team; task: TimedTask }): React
         </Panel>
         <Report task={task} />
         <Gates task={task} />
+        <Screenshots team={team.team} screenshots={task.screenshots} />
         {task.findings.length > 0 && (
           <Panel title="Findings">
             {task.findings.map((finding) => (
@@ -81,14 +83,15 @@ export function TaskPage({ team, task }: { team: Team; task: TimedTask }): React
 }
 
 function Report({ task: { summary, result, notes } }: { task: TimedTask }): ReactNode {
+  const hasResult = Object.keys(result ?? {}).length > 0;
   return (
-    (summary || result || notes.length > 0) && (
+    (summary || hasResult || notes.length > 0) && (
       <Panel title="Report">
         {summary && <p className="card prose">{summary}</p>}
         {notes.map(({ by, text }, n) => (
           <p key={n} className="card prose">{`Note by ${by}: ${text}`}</p>
         ))}
-        {result && (
+        {hasResult && (
           <Fold summary="Result">
             <Output text={JSON.stringify(result, null, 2)} />
           </Fold>
@@ -98,7 +101,7 @@ function Report({ task: { summary, result, notes } }: { task: TimedTask }): Reac
   );
 }
 
-function Gates({ task: { checks, reviews, setbacks } }: { task: TimedTask }): ReactNode {
+function Gates({ task: { checks, reviews, setbacks, status: outcome } }: { task: TimedTask }): ReactNode {
   const summary = (status: string, name: string, detail: ReactNode, aside: string): ReactNode => (
     <>
       <Icon status={status} />
@@ -134,7 +137,11 @@ function Gates({ task: { checks, reviews, setbacks } }: { task: TimedTask }): Re
       {setbacks.length > 0 && (
         <Panel title="Setbacks">
           {setbacks.map(({ kind, title, detail, advice }, n) => (
-            <Fold key={n} summary={summary(kind === "guidance" ? kind : "failed", title, "", kind)}>
+            <Fold
+              key={n}
+              open={outcome !== "completed" && n === setbacks.length - 1}
+              summary={summary(kind === "guidance" ? kind : "failed", title, "", kind)}
+            >
               <Output text={`${detail.trim()}\n\n${advice}`} />
             </Fold>
           ))}

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { duration } from "../../src/views/words.ts";
 import { address, post, useLive } from "../lib/api.ts";
-import { dateTime } from "../lib/format.ts";
+import { dateTime, useNow } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
 import { failures, type Team, updated } from "../lib/team.ts";
 import { Button, useAction } from "../parts/action.tsx";
@@ -38,6 +38,11 @@ const TABS: Tab[] = [
   { id: "cost", View: Cost },
 ];
 
+/** On a phone, the tabs scroll sideways. */
+function reveal(tab: HTMLElement | null): void {
+  tab?.scrollIntoView({ block: "nearest", inline: "center" });
+}
+
 export function TeamPage({ name, tab, item }: { name: string; tab: string; item?: string }): ReactNode {
   const { value: team, problem } = useLive(address([name]), updated);
   const current = TABS.find(({ id }) => id === tab) ?? OVERVIEW;
@@ -51,7 +56,12 @@ export function TeamPage({ name, tab, item }: { name: string; tab: string; item?
               {TABS.map(({ id, count }) => {
                 const amount = count?.(team) ?? 0;
                 return (
-                  <a key={id} href={link(name, id)} aria-current={id === current.id ? "page" : undefined}>
+                  <a
+                    key={id}
+                    href={link(name, id)}
+                    aria-current={id === current.id ? "page" : undefined}
+                    ref={id === current.id ? reveal : undefined}
+                  >
                     {id}
                     {amount > 0 && <span className={id === "inbox" ? "badge attention" : "badge plain"}>{amount}</span>}
                   </a>
@@ -72,6 +82,7 @@ export function TeamPage({ name, tab, item }: { name: string; tab: string; item?
 function Heading({ team }: { team: Team }): ReactNode {
   const { busy, problem, act } = useAction();
   const { conducted, status } = team;
+  const sinceLastStep = useNow(team) - team.activeAt;
   const held = !conducted && status !== "complete";
   return (
     <div className="heading">
@@ -93,9 +104,11 @@ function Heading({ team }: { team: Team }): ReactNode {
       <p className="line wrap muted">
         <Badge status={status} />
         {team.branch && <code>{team.branch}</code>}
-        <span>{team.source}</span>
-        <span>started {dateTime(team.startedAt)}</span>
-        <span>worked {duration(team.seconds)}</span>
+        <span className="wide-only">from {team.source}</span>
+        <span className="wide-only">{dateTime(team.startedAt)}</span>
+        {status !== "planned" && (
+          <span>worked {duration(team.seconds + (status === "running" ? sinceLastStep / 1000 : 0))}</span>
+        )}
         {!team.sandbox && <span className="badge attention">no sandbox</span>}
       </p>
       {problem}

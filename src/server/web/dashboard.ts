@@ -57,6 +57,10 @@ function teamRoutes(place: Place): Hono {
     live(context, (wake) => conversationSource(team(context), context.req.query("member") ?? "", wake)),
   );
   app.get("/:team/receipt", (context) => context.json(receiptOf(readTeam(team(context)))));
+  app.get("/:team/screenshots/:file{[0-9a-f]+\\.png}", async (context) => {
+    const png = await readFile(path.join(team(context).dir, "screenshots", context.req.param("file")));
+    return context.body(png, 200, { "content-type": "image/png" });
+  });
   app.get("/:team/diff", async (context) => {
     const { file, ...query } = context.req.query();
     const [folder, range] = [team(context), parseInput("The range", rangeInput, query)];

@@ -30,6 +30,8 @@ export const HAPPENINGS_KEPT = 200;
 /** What differs from the last update on this connection. The first holds everything. */
 export interface TeamUpdate {
   facts: Partial<TeamFacts>;
+  /** The facts that have no value now, which JSON would leave out. */
+  absent: string[];
   tasks: TimedTask[];
   members: MemberView[];
   /** Every member's name, in order. */
@@ -38,7 +40,6 @@ export interface TeamUpdate {
 }
 
 export interface TeamFacts extends Omit<TeamView, "tasks" | "members"> {
-  conducted: boolean;
   /** The time of its latest step. */
   activeAt: number;
 }

@@ -26,9 +26,10 @@ export function teamSource(folder: TeamFolder, wake: () => void): Source<TeamUpd
     next() {
       const { state, conducted } = follower;
       const { tasks, members, ...rest } = viewOf(state, conducted);
-      const facts = Object.entries({ ...rest, conducted, activeAt: state.clock.now });
+      const facts = Object.entries({ ...rest, activeAt: state.clock.now });
       return {
         facts: Object.fromEntries(facts.filter(([name, value]) => differs(name, value))),
+        absent: facts.filter(([, value]) => value === undefined).map(([name]) => name),
         tasks: tasks
           .map((task) => Object.assign(task, { spans: spans.of(task.id) }))
           .filter((task) => differs(`task ${task.id}`, task)),
