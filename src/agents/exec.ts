@@ -24,10 +24,12 @@ export function execDriver(command: string): Driver {
   };
 }
 
-/** The command is the user's own agent, and may need a provider's key. */
+/** The command is the user's own agent, and may need a provider's key. Temporal's is the runtime's alone. */
 function modelKeys({ userEnv }: Seat): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(userEnv).flatMap(([name, value]) => (name.endsWith("_API_KEY") && value ? [[name, value]] : [])),
+    Object.entries(userEnv).flatMap(([name, value]) =>
+      /(?<!^TEMPORAL)_API_KEY$/.test(name) && value ? [[name, value]] : [],
+    ),
   );
 }
 

@@ -4,7 +4,7 @@ import http2, { type Http2Session, type ServerHttp2Stream } from "node:http2";
 import type { AddressInfo } from "node:net";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import tls from "node:tls";
 import { refuse } from "../core/refusal.ts";
 import type { Env } from "../team/folders.ts";
@@ -110,9 +110,12 @@ async function answer(stream: ServerHttp2Stream, carry: () => Promise<Bytes | un
     stream.respond();
     await pipeline(bytes ?? [], stream);
   } catch (error) {
-    if (stream.headersSent || stream.destroyed) return void stream.destroy(error as Error);
+    if (stream.headersSent) return void stream.destroy(error as Error);
+    // An answer that came before the end of the request would cut it short, and hide the reason.
+    await finished(stream.resume(), { writable: false }).catch(() => {});
+    if (stream.destroyed) return;
     stream.respond({ ":status": 500 });
-    stream.resume().end((error as Error).message);
+    stream.end((error as Error).message);
   }
 }
 

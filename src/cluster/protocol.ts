@@ -9,6 +9,8 @@ import type { MachinePlan } from "../team/machine.ts";
 export const HEARTBEAT_MS = 1000;
 /** A side that has been silent for this long is taken for dead. */
 export const SILENCE_MS = 6000;
+/** A job's heartbeats are this much slower than its shift's, which show sooner that the worker is gone. */
+export const PACE: Record<keyof Activities, number> = { shift: 1, job: 5 };
 
 /** Asks a worker to serve a team. A shift lasts as long as its link, and nothing of it counts afterwards. */
 export interface ShiftTicket {

@@ -5,7 +5,7 @@ import type { ActivityOptions, Client, Connection } from "@temporalio/client";
 import type { ClientConnectConfig } from "@temporalio/envconfig";
 import { refuse } from "../core/refusal.ts";
 import type { Env } from "../team/folders.ts";
-import { type Activities, SILENCE_MS } from "./protocol.ts";
+import { type Activities, PACE, SILENCE_MS } from "./protocol.ts";
 
 const PATIENCE_MS = 10_000;
 const RETRY_MS = 250;
@@ -107,7 +107,7 @@ export class Temporal {
         // Retries and limits are the core's.
         retry: { maximumAttempts: 1 },
         startToCloseTimeout: "365 days",
-        heartbeatTimeout: SILENCE_MS,
+        heartbeatTimeout: SILENCE_MS * PACE[name],
         idConflictPolicy: "USE_EXISTING",
       });
     const handle = await persist(() => this.#briefly(start), signal);

@@ -11,7 +11,7 @@ import { contains } from "../workspace/private-paths.ts";
 import { takeBerth } from "./berth.ts";
 import { dial } from "./connection.ts";
 import { ClusterKey } from "./key.ts";
-import { type Activities, HEARTBEAT_MS, queueOf } from "./protocol.ts";
+import { type Activities, HEARTBEAT_MS, PACE, queueOf } from "./protocol.ts";
 import { Shift, type Station } from "./shift.ts";
 import { importOptional, Temporal, temporalSettings } from "./temporal.ts";
 
@@ -72,15 +72,15 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     },
     log,
   };
-  async function beating<Result>(act: (cancelled: AbortSignal) => Promise<Result>): Promise<Result> {
+  async function beating<Result>(pace: number, act: (cancelled: AbortSignal) => Promise<Result>): Promise<Result> {
     const context = Context.current();
-    const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS * pace);
     return act(context.cancellationSignal).finally(() => clearInterval(timer));
   }
   const leaving = AbortSignal.any([options.drain, options.stop]);
   const activities: Activities = {
     shift: (signed) =>
-      beating(async (cancelled) => {
+      beating(PACE.shift, async (cancelled) => {
         const ticket = key.verify(signed);
         if (ticket?.worker !== berth.id || leaving.aborted) return "refused";
         const connection = await dial(ticket, key).catch((error: Error) =>
@@ -95,7 +95,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
         return "ended";
       }),
     job: (signed) =>
-      beating(async (cancelled) => {
+      beating(PACE.job, async (cancelled) => {
         const ticket = key.verify(signed);
         if (!ticket) return "refused";
         await shifts.get(ticket.shift)?.run(ticket.job, cancelled);

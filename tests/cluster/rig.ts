@@ -59,10 +59,21 @@ export function openRig(temporal) {
     root,
     folder,
     ropeteam,
+    /** All that its processes have printed. */
+    output: () => started.map(({ output }) => output).join("\n"),
     /** With `database`, it keeps its history in that file. */
     async server({ ip = "127.0.0.1", port, database, netns } = {}) {
       const chosen = port ?? (await freePort());
-      const args = ["--headless", "--ip", ip, "--port", `${chosen}`, ...(database ? ["--db-filename", database] : [])];
+      // Bound to one address other than loopback, the server cannot reach its own parts.
+      const bound = netns ? "0.0.0.0" : ip;
+      const args = [
+        "--headless",
+        "--ip",
+        bound,
+        "--port",
+        `${chosen}`,
+        ...(database ? ["--db-filename", database] : []),
+      ];
       const server = start([temporal, "server", "start-dev", ...args], { netns, env: { PATH, HOME: root } });
       return Object.assign(await server.says(/Server: /), { address: `${ip}:${chosen}` });
     },
