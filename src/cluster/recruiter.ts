@@ -76,7 +76,7 @@ async function offerShift(recruiting: Recruiting, worker: string, closing: Abort
   const options = { id, taskQueue: queueOf(worker, "other"), scheduleToStartTimeout: "30 s" } as const;
   const result = await temporal.execute("shift", ticket, options, over.signal).catch(() => undefined);
   drop();
-  if (result === undefined) await temporal.cancel(id);
+  if (result === undefined) await temporal.cancel("shift", id);
   if (result === "unreachable") {
     const { host, port } = gateway.address;
     problem = `A worker cannot reach this machine at ${host}, port ${port}. Set ROPETEAM_CLUSTER_LISTEN to an address that it can reach, then stop and resume the team.`;

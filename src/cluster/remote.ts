@@ -109,7 +109,7 @@ export class Remote {
 
     const how = await ended;
     this.load[job.kind]--;
-    if (typeof how === "string") void temporal.cancel(id);
+    if (typeof how === "string") void temporal.cancel("job", id);
     else if ("outcome" in how && "patch" in how.outcome) this.holds = how.outcome.commit;
     return how;
   }

@@ -10,8 +10,10 @@ import { type Activities, PACE, SILENCE_MS } from "./protocol.ts";
 const PATIENCE_MS = 10_000;
 const RETRY_MS = 250;
 const ACTIVITY_QUEUE = 2;
-/** gRPC's codes for a server that is away or busy: unknown, deadline exceeded, exhausted, internal, unavailable. */
-const PASSING = [2, 4, 8, 13, 14];
+/** gRPC's codes for a server that is away or busy: cancelled, unknown, too late, exhausted, internal, unavailable. */
+const PASSING = [1, 2, 4, 8, 13, 14];
+/** Writes about jobs at once. A thousand would crowd out the heartbeats, and every worker would seem dead. */
+const LANES = 4;
 
 export async function importOptional<Module>(load: () => Promise<Module>): Promise<Module> {
   return load().catch((error) => {
@@ -44,6 +46,7 @@ export class Temporal {
   readonly address: string;
   readonly #connection: Connection;
   readonly #client: Client;
+  readonly #lanes: Promise<unknown>[] = Array.from({ length: LANES }, async () => {});
 
   private constructor(address: string, connection: Connection, client: Client) {
     this.address = address;
@@ -110,17 +113,26 @@ export class Temporal {
         heartbeatTimeout: SILENCE_MS * PACE[name],
         idConflictPolicy: "USE_EXISTING",
       });
-    const handle = await persist(() => this.#briefly(start), signal);
+    const handle = await this.#inLane(name, () => persist(() => this.#briefly(start), signal));
     return persist(() => this.#connection.withAbortSignal(signal, () => handle.result()), signal) as never;
   }
 
   /** Takes an activity out of its queue, or tells its worker at the next heartbeat. Failing to is harmless. */
-  async cancel(id: string): Promise<void> {
-    await this.#briefly(() => this.#client.activity.getHandle(id).cancel("No longer wanted")).catch(() => {});
+  async cancel(name: keyof Activities, id: string): Promise<void> {
+    const cancel = (): Promise<void> => this.#client.activity.getHandle(id).cancel("No longer wanted");
+    await this.#inLane(name, () => this.#briefly(cancel)).catch(() => {});
   }
 
   close(): Promise<void> {
     return this.#connection.close();
+  }
+
+  /** Shifts never wait behind jobs. */
+  #inLane<Result>(name: keyof Activities, call: () => Promise<Result>): Promise<Result> {
+    if (name === "shift") return call();
+    const result = Promise.resolve(this.#lanes.shift()).then(call);
+    this.#lanes.push(result.catch(() => {}));
+    return result;
   }
 
   #briefly<Result>(call: () => Promise<Result>): Promise<Result> {
@@ -129,6 +141,7 @@ export class Temporal {
 }
 
 async function persist<Result>(call: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  signal.throwIfAborted();
   for (;;) {
     try {
       return await call();
