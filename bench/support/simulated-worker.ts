@@ -15,7 +15,7 @@ import type { Outcome } from "../../src/core/outcomes.ts";
 import { readGitSettings } from "../../src/workspace/git-settings.ts";
 import { Store } from "../../src/workspace/store.ts";
 
-const CALLING_MS = 5000;
+const CALLS_EACH = 20;
 const [address = "", dir = "", members = ""] = process.argv.slice(2);
 const slots = Number(members);
 const key = new ClusterKey(process.env);
@@ -28,16 +28,15 @@ const joined = Promise.withResolvers<Dialled>();
 async function loadConductor(connection: Dialled, base: string): Promise<void> {
   process.send?.({ started: true });
   const start = performance.now();
-  let calls = 0;
   await Promise.all(
     playing.map(async ({ token, task }) => {
-      for (; performance.now() < start + CALLING_MS; calls++) {
+      for (let call = 0; call < CALLS_EACH; call++) {
         const { refused, text } = await connection.link.ask("call", token, "add_note", { task, text: "A note." });
         if (refused) throw new Error(text);
       }
     }),
   );
-  process.send?.({ callsPerSecond: calls / ((performance.now() - start) / 1000) });
+  process.send?.({ callsPerSecond: (slots * CALLS_EACH) / ((performance.now() - start) / 1000) });
 
   const store = await Store.open(
     `${dir}/store.git`,

@@ -50,7 +50,10 @@ export class Dispatcher {
   }
 
   warm(repo: string, commit: string, count: number): void {
-    this.#leastBusy(undefined, true)?.link.tell("warm", repo, commit, count);
+    const worker = this.#leastBusy(undefined, true);
+    if (!worker) return;
+    worker.spares = count;
+    worker.link.tell("warm", repo, commit, count);
   }
 
   #inOrder<Result>(member: string, act: () => Promise<Result>): Promise<Result> {
@@ -110,11 +113,12 @@ export class Dispatcher {
     return this.#leastBusy(agent, kind === "snapshot");
   }
 
+  /** An expected member counts as half a turn, and a spare workspace breaks a tie. */
   #leastBusy(agent: string | undefined, evenIfFull: boolean): Remote | undefined {
     return this.#roster.cheapest((worker) => {
-      const { load, elsewhere, expected, profile } = worker;
+      const { load, elsewhere, expected, spares, profile } = worker;
       const fits = (evenIfFull || load.turn < profile.slots) && (!agent || worker.has(agent));
-      return fits ? (load.turn + elsewhere + expected.size / 2) / profile.slots : Infinity;
+      return fits ? (load.turn + elsewhere + expected.size / 2 - Math.sign(spares) / 4) / profile.slots : Infinity;
     });
   }
 
@@ -123,6 +127,7 @@ export class Dispatcher {
     const home = homes.get(member);
     const before = this.#roster.get(home?.worker);
     before?.expected.delete(member);
+    if (before !== worker) worker.spares = Math.max(0, worker.spares - 1);
     if (home && home.worker !== worker.id) {
       before?.link.tell("rest", member, true);
       if (this.#isTalking(home)) moved.add(member);

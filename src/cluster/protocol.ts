@@ -41,6 +41,13 @@ export function queueOf(worker: string, work: "turns" | "other"): string {
   return `ropeteam-${worker}-${work}`;
 }
 
+/** The commits that a job needs in the worker's store. */
+export function needsOf(job: Work | { placement: Placement }): [repo: string, commits: string[]] {
+  if ("trial" in job) return [job.trial.repo, [job.trial.commit, ...Object.values(job.trial.overlay ?? {})]];
+  const { repo, head, files } = job.placement;
+  return [repo, files ? [head, files] : [head]];
+}
+
 export interface Briefing {
   version: string;
   /** Names the team's folder on a worker. */
@@ -82,6 +89,8 @@ export interface ToConductor extends Omit<Host, "url" | "onMail"> {
 export interface ToWorker {
   interrupt(job: string): void;
   mail(token: string): void;
+  /** A hint: a job that needs these is on its way through Temporal. */
+  fetch(repo: string, commits: string[]): void;
   expect(member: string, placement: Placement): void;
   rest(member: string, gone: boolean): void;
   warm(repo: string, commit: string, count: number): void;

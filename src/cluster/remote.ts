@@ -2,7 +2,7 @@ import type { Worker } from "../core/workers.ts";
 import type { Work } from "../executor/executor.ts";
 import type { ClusterKey } from "./key.ts";
 import type { Link } from "./link.ts";
-import { type Ending, type Profile, queueOf, type ToConductor, type ToWorker } from "./protocol.ts";
+import { type Ending, needsOf, type Profile, queueOf, type ToConductor, type ToWorker } from "./protocol.ts";
 import type { Temporal } from "./temporal.ts";
 
 /** A job on its way to a worker. */
@@ -43,6 +43,8 @@ export class Remote {
   /** Its turns for other teams. */
   elsewhere = 0;
   lastSeen = performance.now();
+  /** Workspaces that it has got ready for members not yet known. */
+  spares = 0;
   /** The commit of its last snapshot, which a check there need not fetch. */
   holds?: string;
   readonly #posting: Posting;
@@ -98,6 +100,7 @@ export class Remote {
     const interrupt = (): void => (entry.taken ? this.link.tell("interrupt", job.id) : end("untaken"));
     signal.addEventListener("abort", interrupt, { signal: over.signal });
 
+    this.link.tell("fetch", ...needsOf(job));
     const id = `${team}/${job.id}/${this.shift}`;
     const taskQueue = queueOf(this.id, job.kind === "turn" ? "turns" : "other");
     const ticket = key.sign({ shift: this.shift, job: job.id });

@@ -1,4 +1,3 @@
-import type { Placement } from "../core/change.ts";
 import type { JobOf } from "../core/jobs.ts";
 import type { Outcome } from "../core/outcomes.ts";
 import { maskOutcome, type Work } from "../executor/executor.ts";
@@ -7,10 +6,11 @@ import type { Machine } from "../executor/machine.ts";
 import { redactSecrets } from "../workspace/environment.ts";
 import type { Dialled } from "./connection.ts";
 import { Courier } from "./courier.ts";
-import type { Ending, ToWorker } from "./protocol.ts";
+import { type Ending, needsOf, type ToWorker } from "./protocol.ts";
 import { openRelay } from "./relay.ts";
 
 const SAVE_EVERY_MS = 5000;
+const ignore = (): void => {};
 
 /** A team's work on a worker: the local executor, with commits fetched before each job and sent after it. */
 export interface Workshop {
@@ -36,6 +36,7 @@ export async function openWorkshop(machine: Machine, connection: Dialled): Promi
     couriers.set(repo, known);
     return known;
   };
+  const fetch = (repo: string, commits: string[]): Promise<void> => courier(repo).fetch(commits);
   /** By member, who has one job at a time. */
   const turns = new Map<string, Playing>();
   /** The members for whom a hint is still the last word. */
@@ -73,21 +74,21 @@ export async function openWorkshop(machine: Machine, connection: Dialled): Promi
   });
   const executor = localExecutor(machine, host);
   link.serve({
+    fetch,
     async expect(member, placement) {
       expected.add(member);
-      await courier(placement.repo).fetch(commitsOf(placement));
-      if (expected.delete(member) && !closed) executor.expect(member, placement);
+      await fetch(...needsOf({ placement }));
+      if (expected.delete(member)) executor.expect(member, placement);
     },
     rest(member, gone) {
       expected.delete(member);
       executor.rest(member, gone);
     },
     async warm(repo, commit, count) {
-      await courier(repo).fetch([commit]);
+      await fetch(repo, [commit]);
       executor.warm(repo, commit, count);
     },
   } satisfies Partial<ToWorker>);
-  let closed = false;
 
   async function play(job: JobOf<"turn">, signal: AbortSignal): Promise<Outcome> {
     const playing: Playing = { job, saving: Promise.resolve(job.placement.files ?? job.placement.head) };
@@ -104,18 +105,12 @@ export async function openWorkshop(machine: Machine, connection: Dialled): Promi
   }
 
   async function carryOut(job: Work, signal: AbortSignal): Promise<Outcome> {
-    if (job.kind === "check") {
-      const { repo, commit, overlay = {} } = job.trial;
-      await courier(repo).fetch([commit, ...Object.values(overlay)]);
-      return executor.run(job, signal);
-    }
-    const { placement } = job;
-    expected.delete(job.member);
-    await courier(placement.repo).fetch(commitsOf(placement));
-    if (job.kind === "turn") return play(job, signal);
-    const snapshot = await executor.run(job, signal);
-    if ("patch" in snapshot) await courier(placement.repo).send(snapshot.commit, commitsOf(placement));
-    return snapshot;
+    const [repo, commits] = needsOf(job);
+    if (job.kind !== "check") expected.delete(job.member);
+    await fetch(repo, commits);
+    const outcome = await (job.kind === "turn" ? play(job, signal) : executor.run(job, signal));
+    if ("patch" in outcome) await courier(repo).send(outcome.commit, commits);
+    return outcome;
   }
 
   return {
@@ -127,12 +122,9 @@ export async function openWorkshop(machine: Machine, connection: Dialled): Promi
       return signal.aborted ? "abandoned" : ending;
     },
     close() {
-      closed = true;
+      link.serve({ fetch: ignore, expect: ignore, rest: ignore, warm: ignore });
+      expected.clear();
       return executor.close().finally(host.close);
     },
   };
-}
-
-function commitsOf({ head, files }: Placement): string[] {
-  return files ? [head, files] : [head];
 }
