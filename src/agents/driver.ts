@@ -1,4 +1,5 @@
 import type { JsonSchema, Player } from "../core/plan.ts";
+import type { Usage } from "../core/spend.ts";
 import type { Confinement, Sandbox } from "../workspace/sandbox.ts";
 
 /** One kind of agent. Its module is loaded only when a member uses it. */
@@ -98,7 +99,7 @@ export type Activity =
   | { kind: "tool-started"; id: string; tool: string; detail: string }
   | { kind: "tool-ended"; id: string; failed: boolean; output: string }
   /** Since the last usage activity. What the agent does not report is left out, never zero. */
-  | { kind: "usage"; tokens?: number; usd?: number; subscription?: boolean; model?: string };
+  | ({ kind: "usage" } & Usage);
 
 export type TurnEnd =
   | { kind: "ended" }

@@ -59,6 +59,10 @@ export function withoutProviderKeys(env: Record<string, string>): Record<string,
   return Object.fromEntries(Object.entries(env).filter(([name]) => !variables.includes(name)));
 }
 
+export function standardModel(provider: string): string | undefined {
+  return PROVIDERS[provider]?.tiers?.[1];
+}
+
 export function isKnownProvider(provider: string): boolean {
   return Object.hasOwn(PROVIDERS, provider);
 }

@@ -29,7 +29,10 @@ export function* advanceBaseline(state: State, line: Line): Rule {
     line.presumed
       ? "The checks fail before any change, for a reason that the goal does not cover. No code has been changed."
       : "The checks fail before any change, so no member has been started.",
-    ...failures.map((each) => `${describeFailure(each)}:\n${each.output.slice(-2000).trim()}`),
+    // A set-up that fails does so for every check.
+    ...new Map(
+      failures.map((each) => [each.output, `${describeFailure(each)}:\n${each.output.slice(-2000).trim()}`]),
+    ).values(),
     "Answer with one of:",
     ...(failures.every(isItemised)
       ? [

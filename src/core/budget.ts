@@ -26,7 +26,7 @@ export function spentOf(state: State, role: string): Omit<Budget, "agents"> {
   const { usd, estimatedUsd, tokens, turns, seconds } = role ? (state.spendByRole.get(role) ?? noSpend()) : state.spend;
   const running = role ? [...state.working].filter((member) => member.role === role) : [];
   const sofar = running.reduce((sum, { turn }) => sum + (state.clock.now - (turn?.startedAt ?? 0)) / 1000, seconds);
-  // What a subscription covers counts only against a limit that the user set.
+  // An estimate counts only against a limit that the user set.
   const paid = stated(state, role).usd === undefined ? usd - estimatedUsd : usd;
   return { usd: paid, tokens, turns, seconds: role ? sofar : state.clock.worked / 1000 };
 }

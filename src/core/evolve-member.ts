@@ -81,13 +81,13 @@ function changeMember(state: State, member: Member, event: MemberEvent): void {
       member.reminded = false;
       return;
     case "UsageRecorded": {
-      const { tokens = 0, usd, subscription, model } = event.usage;
+      const { tokens = 0, usd, estimate, model } = event.usage;
       member.model = model ?? member.model;
       if (member.turn && usd !== undefined) member.turn.priced = true;
       for (const spend of spendsOf(state, member)) {
         spend.tokens += tokens;
         spend.usd += usd ?? 0;
-        if (subscription) spend.estimatedUsd += usd ?? 0;
+        if (estimate) spend.estimatedUsd += usd ?? 0;
       }
       return;
     }

@@ -1,8 +1,8 @@
 export interface Usage {
   tokens?: number;
   usd?: number;
-  /** The dollars are an estimate: a subscription pays. */
-  subscription?: boolean;
+  /** The dollars are not a bill: a subscription pays, or the agent counts only tokens. */
+  estimate?: boolean;
   model?: string;
 }
 
@@ -10,7 +10,7 @@ export interface Spend {
   turns: number;
   tokens: number;
   usd: number;
-  /** The part of `usd` that a subscription covers. */
+  /** The part of `usd` that is estimated. */
   estimatedUsd: number;
   /** Turns whose agent named no price. While there are any, `usd` is only a lower bound. */
   unpricedTurns: number;
@@ -22,7 +22,7 @@ export function noSpend(): Spend {
 }
 
 export function describeCost({ turns, usd, estimatedUsd, unpricedTurns }: Spend): string {
-  if (unpricedTurns > 0 && usd === 0) return "unknown";
-  const dollars = `$${usd.toFixed(turns > 0 && usd > 0 && usd < 0.01 ? 4 : 2)}${estimatedUsd > 0 ? " (estimate)" : ""}`;
+  if (turns > 0 && usd === 0) return "unknown";
+  const dollars = `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}${estimatedUsd > 0 ? " (estimate)" : ""}`;
   return unpricedTurns > 0 ? `${dollars} + unknown` : dollars;
 }

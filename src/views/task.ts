@@ -151,6 +151,7 @@ function noteOn(state: State, task: Task): string {
           .map(({ id }) => id)
           .join(", ")}`;
   }
+  if (!lineOf(state, task).open && state.rest === undefined) return "waiting for the checks of the base";
   const reviewing = Object.entries(task.attempt?.reviews ?? {}).filter(([, review]) => review === "requested");
   if (stage === "gates" && reviewing.length > 0) return `in review by ${reviewing.map(([role]) => role).join(", ")}`;
   if (task.unfinishedChildren > 0)

@@ -222,7 +222,7 @@ test("an expired subscription token is renewed in the user's folder, and usage i
   const it = await subscriber(t, script, Date.now() - 1000);
   expect(await it.turn()).toEqual({ kind: "ended" });
   expect(it.read("home/.claude/.credentials.json")).toContain("fake-new");
-  expect(it.usage()[0]).toMatchObject({ subscription: true, usd: expect.any(Number) });
+  expect(it.usage()[0]).toMatchObject({ estimate: true, usd: expect.any(Number) });
   expect(timesIn(it.model.requests.at(-1), "Add the endpoint")).toBe(1);
 });
 

@@ -136,7 +136,7 @@ describe("limits", () => {
 
   test("a subscription's dollars are estimates, and count only against a limit that was set", () => {
     const [free, capped] = [undefined, 5].map((usd) => drivenTeam(named("a"), { limits: { usd } }));
-    for (const team of [free, capped]) spend(team, "a", { usd: 1000, subscription: true });
+    for (const team of [free, capped]) spend(team, "a", { usd: 1000, estimate: true });
     expect(describeCost(free.state.spend)).toBe("$1000.00 (estimate)");
     expect([free.working(), capped.working()]).toEqual([["a"], []]);
   });

@@ -237,5 +237,8 @@ test("three vendors work and talk in one team", async (context) => {
   });
   const view = await team.run({ agent: "claude", model: undefined, baseUrl: `${team.model.url}/v1` });
   expect(view.tasks.map(({ agent, status }) => [agent, status])).toEqual(agents.map((agent) => [agent, "completed"]));
+  expect(view.members.map(({ cost }) => cost)).toEqual(
+    [/^\$[\d.]+$/, /estimate/, /estimate/].map((cost) => expect.stringMatching(cost)),
+  );
   expect(team.onBranch("gemini.txt")).toContain("Baton from codex");
 });

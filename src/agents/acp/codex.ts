@@ -25,6 +25,7 @@ const RESULT_TOKENS = 100_000;
 export const codex: Profile = {
   steers: "request",
   usage: "calls",
+  pricedAs: "openai",
   isTeamTool: (title, tool) => title === `${TEAM_SERVER}: ${tool}`,
 
   read(update) {

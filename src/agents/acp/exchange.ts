@@ -26,6 +26,8 @@ export interface Shared {
   agent: Connection;
   conversation: Conversation;
   model?: string;
+  /** Dollars per token, to estimate what the agent does not report. */
+  price?: number;
   /** Messages and reasons that the model has yet to see, in order. */
   owed: string[];
   /** The agent has compacted its context since the model last got the brief. */
@@ -226,6 +228,8 @@ export class Exchange implements Listener {
   }
 
   #spent({ tokens, usd }: { tokens?: number; usd?: number }): void {
-    if (tokens || usd) this.#turn.observe({ kind: "usage", tokens, usd, model: this.#shared.model });
+    const { model, price } = this.#shared;
+    const cost = !usd && tokens && price ? { usd: tokens * price, estimate: true } : { usd };
+    if (tokens || usd) this.#turn.observe({ kind: "usage", tokens, ...cost, model });
   }
 }

@@ -33,6 +33,7 @@ const TOOLS = {
 export const gemini: Profile = {
   forgetsFailures: true,
   usage: "calls",
+  pricedAs: "google",
   compactsSilently: true,
   isTeamTool: (title, tool) => title === tool || title.startsWith(`${tool}(`),
 

@@ -16,6 +16,8 @@ export interface Profile {
   forgetsFailures?: boolean;
   /** What spending is read from: each call's `usage_update`, or `Setup.watch`. Absent: the protocol's totals. */
   usage?: "calls" | "watch";
+  /** For an agent that reports no dollars: the provider whose list prices estimate them, so that a budget holds. */
+  pricedAs?: string;
   /** A conversation goes on working in the folder where it began, so it is not resumed elsewhere. */
   staysInFolder?: boolean;
   /** The agent reports no compaction, so a context that shrinks is taken for one. */

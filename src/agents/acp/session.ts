@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { tokenPrice } from "../catalogue.ts";
 import { promptFor, type Seat, type Session, type Turn, type TurnEnd } from "../driver.ts";
 import { finishingTime } from "../own-tools.ts";
 import type { Connection } from "./connection.ts";
@@ -10,7 +11,8 @@ import type { Profile, Setup } from "./profile.ts";
 export async function openSession(agent: Connection, seat: Seat, profile: Profile, setup: Setup): Promise<Session> {
   const { conversation, model } = await openConversation(agent, seat, profile, setup);
   const meter = new Meter(profile.usage, conversation.usd);
-  const shared: Shared = { seat, profile, agent, conversation, model, meter, owed: [], forgot: false, save };
+  const price = profile.pricedAs ? await tokenPrice(profile.pricedAs, model ?? seat.player.model) : undefined;
+  const shared: Shared = { seat, profile, agent, conversation, model, price, meter, owed: [], forgot: false, save };
   let closing = false;
   let exchange: Exchange | undefined;
   let running: Promise<unknown> = Promise.resolve();

@@ -1,7 +1,8 @@
 import type { Api, Model, ProviderStreams, ThinkingLevel } from "@earendil-works/pi-ai";
 import type { Player } from "../../core/plan.ts";
 import { refuse } from "../../core/refusal.ts";
-import { chooseModel, type Env, isKnownProvider } from "../models.ts";
+import { catalogueOf, load } from "../catalogue.ts";
+import { chooseModel, type Env } from "../models.ts";
 
 /** A model, and all that is needed to call it. */
 export interface Connection {
@@ -15,8 +16,6 @@ export interface Connection {
 
 const EFFORTS: ThinkingLevel[] = ["minimal", "low", "medium", "high", "xhigh", "max"];
 
-const modules = new Map<string, Promise<unknown>>();
-
 /** Loads only the one provider and wire format that the player needs. */
 export async function connect(player: Player, env: Env): Promise<Connection> {
   const { provider, id, key } = chooseModel(player, env);
@@ -27,21 +26,6 @@ export async function connect(player: Player, env: Env): Promise<Connection> {
   const { streamSimple } = await load<ProviderStreams>(`api/${model.api}`);
   // The client libraries insist on a key, and would look for one in this process's environment.
   return { model, stream: streamSimple, apiKey: key ?? "none", reasoning: effortOf(player), priced: !!listed };
-}
-
-async function catalogueOf(provider: string): Promise<Model<Api>[]> {
-  if (!isKnownProvider(provider)) return [];
-  const { [`${provider.toUpperCase()}_MODELS`]: models = {} } = await load<Catalogues>(`providers/${provider}.models`);
-  return Object.values(models);
-}
-
-type Catalogues = Record<string, Record<string, Model<Api>>>;
-
-/** A repeated `import()` resolves its path again, which costs more than the rest of a start. */
-function load<Module>(part: string): Promise<Module> {
-  const name = `@earendil-works/pi-ai/${part}`;
-  if (!modules.has(name)) modules.set(name, import(name));
-  return modules.get(name) as Promise<Module>;
 }
 
 function unlisted(provider: string, id: string, sibling: Model<Api> | undefined, redirected: boolean): Model<Api> {

@@ -47,7 +47,7 @@ export class Meter {
   #report(usage: { tokens?: number; model?: string }, total: number | undefined, observe: Observe): void {
     const cost = total === undefined ? undefined : { usd: Math.max(0, total - this.#usd) };
     this.#usd += cost?.usd ?? 0;
-    observe({ kind: "usage", ...usage, ...cost, ...(this.#subscription && { subscription: true }) });
+    observe({ kind: "usage", ...usage, ...cost, ...(this.#subscription && { estimate: true }) });
   }
 
   /** Absent if Claude Code only guesses at a model's price. */
