@@ -31,7 +31,10 @@ export async function openStage(tasks: object[]): Promise<Stage> {
   fs.writeFileSync(path.join(home, ".gitconfig"), "[user]\nname = Ropeteam\nemail = demo@ropeteam.invalid\n");
   for (const args of ["init -qb main", "add .", "commit -qm Start"]) execFileSync("git", args.split(" "), { cwd, env });
 
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--disable-quic", "--disable-lcd-text"],
+  });
   const server = spawn(process.execPath, [path.join(ROOT, "bin/ropeteam.js"), "web"], { cwd, env });
   const [url] = await once(server.stdout, "data");
   return {

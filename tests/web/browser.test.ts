@@ -1,5 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
+import { Journal } from "../../src/conductor/journal.ts";
 import { stopTeam } from "../../src/team/operate.ts";
+import { sightOf } from "../../src/team/screenshots.ts";
 import { done, report, scratchTeam, shell, specOf, writeFile } from "../support/team.ts";
 import { browse } from "./dashboard.ts";
 
@@ -126,4 +128,30 @@ test("for a team at rest it shows why a task failed, and approves, skips, resume
   await status("complete");
   expect(team.onBranch("src/mend.js")).toBe("module.exports = 2;\n");
   expect(team.view().tasks).toMatchObject([{}, { status: "skipped" }, { result: { approved: true } }]);
+});
+
+test("it shows a cluster's workers and a member's screenshots, and says when the server has gone", async (context) => {
+  const team = await scratchTeam({
+    tasks: [{ id: "form" }],
+    play: () => [writeFile("form.html", "<form></form>\n"), done],
+  });
+  await team.run();
+  const { page, go, see, server } = await browse(context, team, "scratch", { colorScheme: "dark" });
+  await see("ropeteam merge scratch");
+  const seen = { png: (await page.screenshot()).toString("base64"), caption: "The form", url: "http://localhost/" };
+  const worker = { name: "spare", status: "lost", slots: 4, busy: 0, agents: ["builtin"], lastSeen: Date.now() };
+  const events = [
+    { type: "WorkerSeen", worker, changed: true },
+    { type: "BrowserUsed", task: "form", by: "form", sight: sightOf(team.folder(), seen, String) },
+  ];
+  const journal = Journal.open(team.folder().journal);
+  journal.append([{ at: Date.now(), events }]);
+  journal.close();
+  await see("0 of 4 busy");
+
+  await go("scratch/tasks/form");
+  const picture = page.getByRole("img", { name: "The form" });
+  expect(await picture.evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(1280);
+  server.kill();
+  await see("does not answer");
 });

@@ -13,7 +13,7 @@ export async function serve(team) {
 /** The dashboard in Chromium. The test fails if the page throws, breaks its own policy or asks another server. */
 export async function browse(context, team, route, options = {}) {
   const executablePath = needProgram(context, "chromium");
-  const [{ url }, browser] = await Promise.all([
+  const [{ url, run }, browser] = await Promise.all([
     serve(team),
     chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] }),
   ]);
@@ -31,6 +31,7 @@ export async function browse(context, team, route, options = {}) {
   await go(route);
   return {
     page,
+    server: run.child,
     go,
     see: (text) => page.locator("main").getByText(text).filter({ visible: true }).first().waitFor(),
     press: (name) => page.getByRole("button", { name, exact: true }).click(),

@@ -29,6 +29,17 @@ test("a large graph is drawn around the chosen task", () => {
   expect(xs.get("t1499")).toBeLessThan(xs.get("t1501"));
 });
 
+test("a group is drawn after its tasks, and implied edges are left out", () => {
+  const tasks = [
+    task("a", []),
+    task("group", ["a"]),
+    { ...task("in", []), parent: "group" },
+    task("z", ["a", "group"]),
+  ];
+  const edges = draw(tasks).edges.map(({ from, to }) => `${from} ${to}`);
+  expect(edges.sort()).toEqual(["a in", "group z", "in group"]);
+});
+
 test("a patch keeps its line numbers, and a comment's colour across lines", () => {
   const patch = "--- a/a.js\n+++ b/a.js\n@@ -7,3 +9,3 @@\n /*\n--- old\n+++ new\n */\n\\ No newline at end of file";
   expect(parsePatch(patch, "src/a.js").slice(1)).toMatchObject([

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "react";
+import type { Spend } from "../../src/core/spend.ts";
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
@@ -6,6 +7,13 @@ export function count(amount: number, noun: string): string {
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 export const compact = (amount: number): string => COMPACT.format(amount);
+
+export const tokensOf = ({ tokens, turns }: Spend): string => (tokens > 0 || turns === 0 ? compact(tokens) : "unknown");
+
+/** Nothing until an agent has named a price, or has ended a turn without one. */
+export function costOf({ spend, cost }: { spend: Spend; cost: string }): string {
+  return spend.usd > 0 || spend.tokens > 0 || spend.unpricedTurns > 0 ? cost : "";
+}
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 export const clockTime = (at: number): string => CLOCK.format(at);

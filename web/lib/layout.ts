@@ -4,7 +4,6 @@ import type { TaskView } from "../../src/views/task.ts";
 export const NODE = { width: 196, height: 52 };
 /** More would be unreadable, and the layout's time grows faster than the graph. */
 const MOST_NODES = 80;
-const MOST_EDGES = 240;
 
 type Point = { x: number; y: number };
 type Edge = { from: string; to: string };
@@ -44,6 +43,17 @@ function choose(tasks: TaskView[], edges: Edge[], around?: string): Set<string> 
   return chosen;
 }
 
+/** An edge that a longer way already implies only clutters the drawing. */
+function withoutShortcuts(edges: Edge[]): Edge[] {
+  const outOf = Map.groupBy(edges, ({ from }) => from);
+  const next = (id: string): string[] => outOf.get(id)?.map(({ to }) => to) ?? [];
+  return [...outOf].flatMap(([from, own]) => {
+    const beyond = new Set(next(from).flatMap(next));
+    for (const id of beyond) for (const further of next(id)) beyond.add(further);
+    return own.filter(({ to }) => !beyond.has(to));
+  });
+}
+
 function curve([first, ...rest]: Point[]): string {
   let last = first as Point;
   let path = `M${last.x} ${last.y}`;
@@ -58,7 +68,7 @@ function curve([first, ...rest]: Point[]): string {
 export function draw(tasks: TaskView[], around?: string): Drawing {
   const all = edgesOf(tasks);
   const ids = choose(tasks, all, around);
-  const edges = all.filter(({ from, to }) => ids.has(from) && ids.has(to)).slice(0, MOST_EDGES);
+  const edges = withoutShortcuts(all.filter(({ from, to }) => ids.has(from) && ids.has(to)));
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 16, edgesep: 8, ranksep: 52, marginx: 24, marginy: 24 });
   // Dagre keeps nodes in plain objects, where an id such as "constructor" is already taken.
   const key = (id: string): string => `task ${id}`;

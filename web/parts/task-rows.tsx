@@ -1,6 +1,7 @@
 import { memo, type ReactNode } from "react";
 import type { TimedTask } from "../../src/server/web/protocol.ts";
 import { evidenceOf, timeOf } from "../../src/views/words.ts";
+import { costOf } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
 import { standing, type Team } from "../lib/team.ts";
 import { usePage } from "./panel.tsx";
@@ -19,7 +20,7 @@ const TaskRow = memo(({ team, task, status }: { team: string; task: TimedTask; s
       </span>
       <span className="clip muted wide-only">{task.member ?? task.role}</span>
       <span className="number muted wide-only">{timeOf(task)}</span>
-      <span className="number clip wide-only">{task.spend.turns > 0 && task.cost}</span>
+      <span className="number clip wide-only">{costOf(task)}</span>
     </a>
   );
 });

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Spend } from "../../src/core/spend.ts";
 import { duration, playerName } from "../../src/views/words.ts";
-import { compact, percent } from "../lib/format.ts";
+import { compact, costOf, percent, tokensOf } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
 import type { Team } from "../lib/team.ts";
 import { Empty, Panel, Stat, Table, usePage } from "../parts/panel.tsx";
@@ -14,8 +14,6 @@ interface Spender {
   spend: Spend;
   cost: string;
 }
-
-const tokensOf = ({ tokens, turns }: Spend): string => (tokens > 0 || turns === 0 ? compact(tokens) : "unknown");
 
 export function Cost({ team }: { team: Team }): ReactNode {
   const { spend, limits, seconds } = team;
@@ -56,7 +54,7 @@ function Spenders({ team, noun, all }: { team: Team; noun: "Member" | "Task"; al
               <td className="name">
                 <a href={link(team.team, noun === "Task" ? "tasks" : "members", name)}>{name}</a>
               </td>
-              <td className="number">{cost}</td>
+              <td className="number">{costOf({ spend, cost })}</td>
               <td className="long">
                 <span className="bar">
                   <i className="active" style={{ width: percent(spend[unit], team.spend[unit]) }} />

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { MemberView } from "../../src/views/members.ts";
 import { playerName } from "../../src/views/words.ts";
 import { operate } from "../lib/api.ts";
-import { count } from "../lib/format.ts";
+import { costOf, count } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
 import type { Team } from "../lib/team.ts";
 import { Button, useAction, Words } from "../parts/action.tsx";
@@ -18,14 +18,14 @@ export function Members({ team, item }: { team: Team; item?: string }): ReactNod
     <div className="columns roster">
       <Panel title={count(team.members.length, "member")}>
         <nav aria-label="Members">
-          {shown.map(({ name, role, status, task, cost }) => (
+          {shown.map(({ name, role, status, task, spend, cost }) => (
             <a key={name} className="row" href={link(team.team, "members", name)} aria-current={name === member.name}>
               <Icon status={status} />
               <span className="two-lines grow">
                 <b className="clip">{name}</b>
                 <small className="clip">{[role, task ?? status].join(" · ")}</small>
               </span>
-              <small>{cost}</small>
+              <small>{costOf({ spend, cost })}</small>
             </a>
           ))}
           {more}

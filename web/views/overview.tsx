@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from "react";
 import type { Happening } from "../../src/server/web/protocol.ts";
-import { clockTime, compact, count } from "../lib/format.ts";
+import { clockTime, count, tokensOf } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
 import { failures, type Team } from "../lib/team.ts";
 import { Empty, Panel, Stat, usePage } from "../parts/panel.tsx";
@@ -36,11 +36,7 @@ export function Overview({ team }: { team: Team }): ReactNode {
           <TaskBar counts={counts} />
         </Stat>
         <Stat label={`Cost, of $${limits.usd.toLocaleString("en")}`} value={team.cost}>
-          {spend.usd > 0 ? (
-            <Meter used={spend.usd} limit={limits.usd} />
-          ) : (
-            <small>{compact(spend.tokens)} tokens</small>
-          )}
+          {spend.usd > 0 ? <Meter used={spend.usd} limit={limits.usd} /> : <small>Tokens: {tokensOf(spend)}</small>}
         </Stat>
       </div>
       <div className="columns">

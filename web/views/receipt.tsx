@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { evidenceOf, playerName, timeOf } from "../../src/views/words.ts";
 import { address, get } from "../lib/api.ts";
-import { shortCommit } from "../lib/format.ts";
+import { costOf, shortCommit } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
 import { standing, type Team } from "../lib/team.ts";
 import { Button, useAction } from "../parts/action.tsx";
@@ -30,6 +30,7 @@ export function Receipt({ team }: { team: Team }): ReactNode {
             key={name}
             facts={{
               Repository: team.repos.length > 1 && name,
+              Flow: team.source,
               Commits: <code>{`${shortCommit(base)}..${shortCommit(tip)}`}</code>,
               Checks:
                 checks.length > 0 ? (
@@ -57,7 +58,7 @@ export function Receipt({ team }: { team: Team }): ReactNode {
               </td>
               <td className="muted">{task.attempts > 0 && playerName(task)}</td>
               <td className="number">{timeOf(task)}</td>
-              <td className="number">{task.spend.turns > 0 && task.cost}</td>
+              <td className="number">{costOf(task)}</td>
             </tr>
           ))}
         </Table>

@@ -2,7 +2,7 @@
 import type { ReactNode } from "react";
 import type { TimedTask } from "../../src/server/web/protocol.ts";
 import { duration, evidenceOf, playerName, timeOf } from "../../src/views/words.ts";
-import { shortCommit } from "../lib/format.ts";
+import { costOf, shortCommit } from "../lib/format.ts";
 import { link } from "../lib/route.ts";
 import { standing, type Team } from "../lib/team.ts";
 import { Diff } from "../parts/diff.tsx";
@@ -74,7 +74,7 @@ export function TaskPage({ team, task }: { team: Team; task: TimedTask }): React
             "Not landed": task.dropped.join(", "),
             Attempts: task.attempts,
             Time: timeOf(task),
-            Cost: task.cost,
+            Cost: costOf(task),
           }}
         />
       </Panel>

@@ -104,7 +104,6 @@ function Heading({ team }: { team: Team }): ReactNode {
       <p className="line wrap muted">
         <Badge status={status} />
         {team.branch && <code>{team.branch}</code>}
-        <span className="wide-only">from {team.source}</span>
         <span className="wide-only">{dateTime(team.startedAt)}</span>
         {status !== "planned" && (
           <span>worked {duration(team.seconds + (status === "running" ? sinceLastStep / 1000 : 0))}</span>

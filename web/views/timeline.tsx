@@ -17,6 +17,7 @@ const PHASES: Record<Phase, string> = {
   waiting: "waiting or stopped",
   group: "its tasks",
 };
+const ROWS = 60;
 const STEPS = [0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 
 const startOf = ({ spans }: TimedTask): number => spans[0]?.from ?? 0;
@@ -33,11 +34,11 @@ function tickName(seconds: number): string {
 }
 
 export function Timeline({ team }: { team: Team }): ReactNode {
-  const [onlyCritical, setOnlyCritical] = useState(false);
+  const [onlyCritical, setOnlyCritical] = useState(team.tasks.length > ROWS);
   const now = useNow(team);
   const critical = criticalPath(team.tasks);
   const begun = team.tasks.filter(({ spans }) => spans.length > 0).sort((one, other) => startOf(one) - startOf(other));
-  const [shown, more] = usePage(onlyCritical ? begun.filter(({ id }) => critical.has(id)) : begun, 60);
+  const [shown, more] = usePage(onlyCritical ? begun.filter(({ id }) => critical.has(id)) : begun, ROWS);
   if (!begun[0]) return <Empty>No task has begun yet.</Empty>;
 
   const start = startOf(begun[0]);
