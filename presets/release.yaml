@@ -1,4 +1,6 @@
 description: Pre-flight checks, version and changelog. You are handed the commands that tag and deploy.
+context:
+  The project's newest tags, which your copy lacks: "{tags}"
 # Members have no credentials and cannot write to your repository, so these two steps are yours to run.
 tasks:
   - id: prepare

@@ -273,6 +273,15 @@ function finishing(program: Command, use: Use): void {
     .option("--partial", "merge what has landed although the team is not complete")
     .action(use(async () => (await finish()).merge));
   program
+    .command("pr")
+    .argument("[team]", TEAM)
+    .description("sync, push the team branch, and open a pull request with the receipt")
+    .option("--watch", "turn failed CI and review comments into tasks, and push the fixes")
+    .option("--interval <seconds>", "how often --watch looks (default: 30)", number)
+    .option("--draft", "open it as a draft")
+    .option("--partial", "propose what has landed although the team is not complete")
+    .action(use(async () => (await import("./commands/pr.ts")).pr));
+  program
     .command("delete")
     .argument("<team>")
     .description("remove a team's record, workspaces and branch")

@@ -1,9 +1,11 @@
 // Every operation, once. MCP, the built-in agent, `ropeteam tool`, HTTP and the library all come from this table.
+
 import { z } from "zod";
 import { boardFor } from "../briefs/board.ts";
 import type { Action } from "../core/decide.ts";
 import { findMember, getMember, getRole } from "../core/lookup.ts";
 import { type Member, USER } from "../core/member.ts";
+import { FOLLOW_UP_REVIEWS } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { needsHelp, resultSchema } from "../core/reports.ts";
 import type { State } from "../core/state.ts";
@@ -200,6 +202,15 @@ export const OPERATIONS = {
     who: ["user"],
     input: z.object({ delegate: z.boolean() }),
     handle: ({ delegate }) => ({ type: "setDelegateMode", delegate }),
+  }),
+  follow_up: operation({
+    description: "Add a task for an engineer, with the reviews that its diff calls for.",
+    who: ["user"],
+    input: z.object({ id, do: text, repo: z.string().optional() }),
+    handle: (task) => ({
+      type: "addTasks",
+      tasks: [{ ...task, after: [], role: "engineer", review: FOLLOW_UP_REVIEWS }],
+    }),
   }),
   sync: operation({
     description: "Merge a commit of the base branch into the team branch, through the landing queue.",

@@ -22,16 +22,20 @@ export function* recordSight(member: Member, sight: Sight): Rule {
 
 /** Why a reviewer with a browser has not seen the latest attempt in it, if it has not. */
 export function untriedBecause(state: State, task: Task, role: string): string | undefined {
-  if (!state.roles.get(role)?.browser) return undefined;
-  const own = task.sightings.filter(
-    ({ member, attempt }) => member === task.reviewers[role] && attempt >= reviewedAt(task, role),
-  );
-  if (own.some((sight) => "opened" in sight)) return undefined;
-  return own.findLast((sight) => "problem" in sight)?.problem ?? "It opened no page.";
+  const review = task.attempt?.reviews[role];
+  // An approval outlives a move to a newer base, and so does what the reviewer saw.
+  const since = typeof review === "object" ? review.attempt : task.attempts;
+  return state.roles.get(role)?.browser ? reasonFor(task, task.reviewers[role], since) : undefined;
 }
 
-/** An approval outlives a move to a newer base, and so does what the reviewer saw. */
-function reviewedAt({ attempt, attempts }: Task, role: string): number {
-  const review = attempt?.reviews[role];
-  return typeof review === "object" ? review.attempt : attempts;
+/** The same, for a finished task whose own member had the browser. */
+export function undoneInBrowser(state: State, task: Task): string | undefined {
+  const hadOne = task.status === "completed" && state.roles.get(task.spec.role ?? "")?.browser;
+  return hadOne ? reasonFor(task, task.member, 0) : undefined;
+}
+
+function reasonFor({ sightings }: Task, by: string | undefined, since: number): string | undefined {
+  const own = sightings.filter(({ member, attempt }) => member === by && attempt >= since);
+  if (own.some((sight) => "opened" in sight)) return undefined;
+  return own.findLast((sight) => "problem" in sight)?.problem ?? "It opened no page.";
 }

@@ -171,6 +171,13 @@ export interface ReviewSpec {
   focus?: string;
 }
 
+/** For work that comes from outside the plan, such as a comment on the pull request. */
+export const FOLLOW_UP_REVIEWS: ReviewSpec[] = [
+  { role: "skeptic", if: ["changed"] },
+  { role: "security-auditor", if: ["sensitive"], stage: 2 },
+  { role: "qa-engineer", if: ["ui"], stage: 3 },
+];
+
 export interface DebateSpec {
   question: string;
   options: string[];

@@ -13,6 +13,8 @@ export interface Evidence extends Omit<CommandResult, "ending"> {
   tree: string;
   /** `flaky` failed and then passed. `tolerated` failed only in tests that the user lets fail. */
   verdict: "passed" | "flaky" | "tolerated" | "failed" | "timed-out" | "broken";
+  /** Tests that failed in only one of two runs, beside others that failed in both. */
+  flaky?: string[];
 }
 
 export type TrialOwner = { task: string; name: TrialName } | { repo: string; name: "baseline" | "checks" | "earlier" };
@@ -35,6 +37,8 @@ export interface Trial {
 export interface TrialProgress extends Trial {
   results: Evidence[];
   failedOnce: boolean;
+  /** The tests that failed in that first run. */
+  failedFirst?: string[];
 }
 
 const DEFAULT_TIMEOUT_MS = 600_000;
@@ -78,15 +82,28 @@ export function* finishCheck(state: State, { trial }: JobOf<"check">, result: Co
   if (!check) return;
   const evidence = judge(getLine(state, trial.repo), check, trial.tree, result);
   if (evidence.verdict === "failed" && trial.rerun && !trial.failedOnce) {
-    return yield* proceed(state, { ...trial, failedOnce: true });
+    return yield* proceed(state, { ...trial, failedOnce: true, failedFirst: result.tests?.failed });
   }
   if (evidence.verdict === "passed" && trial.failedOnce) evidence.verdict = "flaky";
+  if (trial.failedOnce) noteFlakyTests(evidence, trial.failedFirst ?? []);
   if (holds(evidence) && trial.stdin === undefined) {
     evidence.output = evidence.output.slice(-OUTPUT_KEPT_OF_A_PASS);
     yield { type: "CheckPassed", repo: trial.repo, key: evidenceKey(trial, check), evidence };
   }
   const checks = holds(evidence) || trial.owner.name === "baseline" ? rest : [];
   yield* proceed(state, { ...trial, checks, results: [...trial.results, evidence], failedOnce: false });
+}
+
+/** A test that failed only once does not count as failing, so that it is never accepted as one that already fails. */
+function noteFlakyTests(evidence: Evidence, failedFirst: string[]): void {
+  const { tests } = evidence;
+  const [first, second] = [new Set(failedFirst), new Set(tests?.failed)];
+  const failed = tests?.failed.filter((name) => first.has(name)) ?? [];
+  if (!tests || failed.length === 0) return;
+  const flaky = [...failedFirst, ...second].filter((name) => first.has(name) !== second.has(name));
+  if (flaky.length === 0) return;
+  evidence.flaky = flaky;
+  evidence.tests = { failed, passed: tests.passed + tests.failed.length - failed.length };
 }
 
 function* proceed(state: State, trial: TrialProgress): Rule {

@@ -16,6 +16,7 @@ import type { Env, TeamFolder } from "../team/folders.ts";
 import { isLocked } from "../team/lock.ts";
 import { mergeTeam, queueSync, syncToHandOver } from "../team/merge.ts";
 import { operate, stopTeam, takeSeat } from "../team/operate.ts";
+import { openPullRequests } from "../team/pull-request.ts";
 import { readState, readTeam } from "../team/read.ts";
 import { retryTasks } from "../team/retry.ts";
 import { readTranscript, type TranscriptEntry } from "../team/transcripts.ts";
@@ -138,6 +139,12 @@ export class Team {
   async merge({ partial }: { partial?: boolean } = {}): Promise<string[]> {
     await this.#syncToHandOver(partial);
     return mergeTeam(this.#folder, this.#env);
+  }
+
+  /** Syncs, pushes the team branch, and opens or updates its pull request. Gives its address, one for each repository. */
+  async pr({ partial, draft }: { partial?: boolean; draft?: boolean } = {}): Promise<string[]> {
+    await this.#syncToHandOver(partial);
+    return (await openPullRequests(this.#folder, this.#env, { draft })).map(({ url }) => url);
   }
 
   /** Writes the roles that the team drafted as agent files, and gives their paths. */

@@ -1,6 +1,7 @@
 import { agentProblem, defaultAgent } from "../agents/installed.ts";
 import { ALIASES, tierOf } from "../agents/models.ts";
 import type { MemberSpec, Plan, Player, Role } from "../core/plan.ts";
+import { FOLLOW_UP_REVIEWS } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { Config } from "../formats/config-schema.ts";
 import type { RoleFile } from "../formats/role-file.ts";
@@ -8,8 +9,8 @@ import { roleKey, writesOf } from "../formats/roles.ts";
 import { suggest } from "../formats/spelling.ts";
 import { allTasks, type Draft, type DraftMember, reviewsOf, type Setting } from "./draft.ts";
 
-/** The runtime may call on these in any team: to resolve a conflict, and to answer a member's question. */
-const STANDBY = ["engineer", "researcher"];
+/** The runtime may call on these in any team: to resolve a conflict, answer a member's question or review a follow-up. */
+const STANDBY = ["engineer", "researcher", ...FOLLOW_UP_REVIEWS.map(({ role }) => role)];
 const INHERIT = "inherit";
 
 type RoleConfig = NonNullable<Config["roles"]>[string];

@@ -23,6 +23,8 @@ export interface Setting {
   specweave: SpecWeaveConfig;
   /** In an umbrella project, `checkout`, `repo` and `commands` are its first repository's. */
   umbrella?: Umbrella;
+  /** The newest, each with its commit. */
+  tags: string[];
   /** The folder for specs and plans. */
   artifacts: string;
   /** For the proposal. Any step may add to it. */

@@ -6,7 +6,7 @@ import { findPresets, loadPreset } from "../formats/presets.ts";
 import { openRoles } from "../formats/roles.ts";
 import { listSkills, openSkills } from "../formats/skills.ts";
 import { readSpecWeaveConfig } from "../formats/specweave/config.ts";
-import { inspectCheckout } from "../workspace/checkout.ts";
+import { inspectCheckout, newestTags } from "../workspace/checkout.ts";
 import { advise } from "./advice.ts";
 import { background } from "./background.ts";
 import { cast } from "./cast.ts";
@@ -94,6 +94,7 @@ async function survey(request: TeamRequest): Promise<Setting> {
     ...(umbrella?.children[0] ?? (await describeRepo(checkout, config, request))),
     umbrella,
     specweave,
+    tags: await newestTags(checkout.root),
     presets: findPresets(root, env),
     roles,
     findSkills: openSkills(root, env, warnings),

@@ -27,7 +27,14 @@ interface Team {
 export function presetDraft(source: PresetFile, goal: string, setting: Setting): Draft {
   const { request, artifacts } = setting;
   const name = teamName(request.name, goal);
-  const values = { goal, team: name, slug: slugOf(goal) || name, date: today(), artifacts };
+  const values = {
+    goal,
+    team: name,
+    slug: slugOf(goal) || name,
+    date: today(),
+    artifacts,
+    tags: setting.tags.join(", ") || "none",
+  };
   const placeholders = new Map(Object.entries({ ...values, minScore: String(request.minScore ?? MIN_SCORE) }));
   const team: Team = { setting, goal, placeholders, roster: { members: new Map(), squads: [] }, context: [], size: 0 };
   const mode = chooseMode(source, request.mode, (cause) => refuse(`--mode: ${cause}`));

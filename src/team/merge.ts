@@ -53,26 +53,35 @@ export async function mergeTeam(folder: TeamFolder, env: Env): Promise<string[]>
   const branches: string[] = [];
   for (const line of lines) {
     const root = rootOf(state, line);
-    const [{ branch }, { commit }] = await Promise.all([
-      inspectCheckout(root),
-      findTeamBranch(userGit(root), state.plan.team),
-    ]);
+    const { branch } = await inspectCheckout(root);
     const { baseBranch = branch } = line.repo;
     if (branch !== baseBranch)
       refuse(
         `The team started from ${baseBranch}, but ${root} is on ${branch ?? "a detached HEAD"}. Switch to ${baseBranch} first.`,
       );
+
+    branches.push(branch ?? "HEAD");
+  }
+  await requireChecked(state, folder, env);
+  for (const line of lines) await fastForward(rootOf(state, line), line.tip);
+  return branches;
+}
+
+/** Refuses a team branch that the receipt does not cover, or that the checks do not hold on. */
+export async function requireChecked(state: State, folder: TeamFolder, env: Env): Promise<void> {
+  const lines = [...state.lines.values()];
+  for (const line of lines) {
+    const { commit } = await findTeamBranch(userGit(rootOf(state, line)), state.plan.team);
     if (commit !== line.tip)
       refuse(
         `ropeteam/${state.plan.team} is not where the team left it, so the receipt does not cover it. See \`ropeteam verify\`.`,
       );
-    branches.push(branch ?? "HEAD");
   }
   // The last task may have run only some of the checks, or none.
   const checked = lines.every((line) => checksOn(line).every((check) => line.evidence.has(evidenceKey(line, check))));
   if (!checked && (await verifyTeam(folder, env)).some(({ verdict }) => verdict === "failed")) {
-    refuse(`The checks fail on the team branch, so nothing was merged. See \`ropeteam verify ${state.plan.team}\`.`);
+    refuse(
+      `The checks fail on the team branch, so nothing was merged or pushed. See \`ropeteam verify ${state.plan.team}\`.`,
+    );
   }
-  for (const line of lines) await fastForward(rootOf(state, line), line.tip);
-  return branches;
 }

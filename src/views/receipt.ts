@@ -41,7 +41,9 @@ export function receiptOf(view: TeamView): string {
     ),
     ...list(
       "Not tried in a browser",
-      tasks.flatMap(({ id, reviews }) => reviews.flatMap(({ untried }) => (untried ? `${id}: ${untried}` : []))),
+      tasks.flatMap((task) =>
+        [task, ...task.reviews].flatMap(({ untried }) => (untried ? `${task.id}: ${untried}` : [])),
+      ),
     ),
     ...list(
       "Screenshots, in the team's folder and its dashboard",

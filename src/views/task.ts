@@ -1,4 +1,4 @@
-import { type Screenshot, untriedBecause } from "../core/browsing.ts";
+import { type Screenshot, undoneInBrowser, untriedBecause } from "../core/browsing.ts";
 import { findMember, getTask, lineOf, playerOf, writesOf } from "../core/lookup.ts";
 import { USER } from "../core/member.ts";
 import type { ReviewSpec, TaskSpec } from "../core/plan.ts";
@@ -56,6 +56,8 @@ export interface TaskView {
   proofs: ("red" | "regression")[];
   /** `untried` says why a reviewer with a browser did not see the work in it. Its approval then shows nothing. */
   reviews: { role: string; member?: string; approved: boolean; summary: string; untried?: string }[];
+  /** Why the task's own member, which had a browser, saw nothing in it. */
+  untried?: string;
   /** Oldest first. `attempt` is the one that it shows. */
   screenshots: (Screenshot & { member: string; attempt: number })[];
   findings: Finding[];
@@ -117,6 +119,7 @@ export function taskView(state: State, task: Task): TaskView {
             untried: untriedBecause(state, task, role),
           },
     ),
+    untried: undoneInBrowser(state, task),
     screenshots: task.sightings.flatMap(({ member, attempt, ...sight }) =>
       "screenshot" in sight ? { ...sight.screenshot, member, attempt } : [],
     ),

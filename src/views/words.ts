@@ -29,6 +29,8 @@ export function evidenceOf(task: TaskView): string[] {
       : task.checks.map(
           ({ name, verdict }) => `${name} ${verdict === "tolerated" ? "has only accepted failures" : verdict}`,
         )),
+    ...task.checks.flatMap(({ flaky = [] }) => flaky.map((name) => `flaky: ${name}`)),
+    ...(task.untried ? ["not tried in a browser"] : []),
     ...(task.unchecked ? ["unchecked"] : []),
     ...task.reviews.map(
       ({ role, approved, untried }) =>

@@ -129,3 +129,16 @@ export async function deleteTeamBranch(root: string, team: string): Promise<stri
   if (commit) await git(["update-ref", "--no-deref", "-d", teamRef(team), commit]);
   return commit;
 }
+
+/** The ten newest tags, each with its commit. Workspaces have none. */
+export async function newestTags(root: string): Promise<string[]> {
+  const commit = "%(if)%(*objectname)%(then)%(*objectname:short)%(else)%(objectname:short)%(end)";
+  const args = [
+    "for-each-ref",
+    "--sort=-creatordate",
+    "--count=10",
+    `--format=%(refname:lstrip=2) at ${commit}`,
+    "refs/tags",
+  ];
+  return (await userGit(root)(args)).text.split("\n").filter(Boolean);
+}

@@ -98,3 +98,10 @@ test("an approval from a member that opened no page is not shown as one", async 
   await team.run({ preset: "auto" });
   expect(await receiptOf(team)).toContain("qa-engineer did not try it in a browser");
 });
+
+test("a task of the QA role's own, with no app to try, is marked as not tried", async () => {
+  const team = await scratchTeam({ tasks: [{ id: "look", role: "qa-engineer" }] });
+  await team.run();
+  expect(team.cues[0].news).toContain("no command that starts its app");
+  expect(await receiptOf(team)).toMatch(/not tried in a browser.*look: The project has no command/s);
+});

@@ -26,8 +26,14 @@ async function prepared({ eager = false, live = true } = {}) {
   const [remote, deployed] = ["remote.git", "live"].map((name) => path.join(team.cwd, "..", name));
   team.git("init", "-q", "--bare", remote);
   team.git("remote", "add", "origin", remote);
+  team.git("tag", "-am", "Old", "v0.9.0");
   const view = await team.run({ preset: "release" });
-  return { team, view, deployed, tags: () => team.git("tag") + team.git("ls-remote", "--tags", "origin") };
+  return {
+    team,
+    view,
+    deployed,
+    tags: () => team.git("tag", "--list", "v1*") + team.git("ls-remote", "--tags", "origin"),
+  };
 }
 
 /** Pastes the commands that the open question shows under a heading. */
@@ -40,6 +46,7 @@ test("a member that tags and deploys early changes nothing, and a no ends the re
   if (process.platform === "linux") needProgram(context, "bwrap");
   const { team, view, tags, deployed } = await prepared({ eager: true });
   expect(view.status).toBe("waiting");
+  expect(team.cues[0].news).toContain(`v0.9.0 at ${team.git("rev-parse", "--short", "main")}`);
   await answer(team, "no");
   expect([tags(), fs.existsSync(deployed)]).toEqual(["", false]);
   expect(team.cuesOf("releaser")).toHaveLength(1);

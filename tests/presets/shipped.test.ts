@@ -80,7 +80,7 @@ describe("presets", () => {
       if (field === "findings") expect(["some", "none"], key).toEqual(expect.arrayContaining(values));
       else if (source.ask) expect([field, values], key).toEqual(["approved", [true]]);
       else {
-        const { properties, required = [] } = team.roles[source.role].result;
+        const { properties, required = [] } = source.result ?? team.roles[source.role].result;
         expect(properties, key).toHaveProperty(field);
         const holds = (value) => (value === "none" ? !required.includes(field) : accepts(properties[field], value));
         expect(values.filter(holds), key).toEqual(values);

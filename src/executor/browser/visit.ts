@@ -11,6 +11,7 @@ import { Tab } from "./tab.ts";
 import { type BrowserInput, parseBrowserInput } from "./tool.ts";
 
 const SCREENSHOTS = 30;
+const STUCK_MS = 75_000;
 const WITHOUT =
   "So nothing can be tried in a browser, and the receipt will say so. Read the change for faults instead, mark every criterion as not tried, and report DONE_WITH_CONCERNS unless you find one that blocks.";
 
@@ -67,7 +68,14 @@ class LiveVisit implements Visit {
 
   end(): Promise<unknown> {
     this.#over = true;
-    return Promise.allSettled([this.#app.stop(), this.#chromium?.then((chromium) => chromium.stop())]);
+    return Promise.allSettled([this.#app.stop(), this.#closeBrowser()]);
+  }
+
+  /** The next `open` starts a new one. */
+  async #closeBrowser(): Promise<void> {
+    const starting = this.#chromium;
+    [this.#chromium, this.#tab] = [undefined, undefined];
+    await (await starting)?.stop();
   }
 
   async #perform(input: BrowserInput): Promise<string> {
@@ -79,7 +87,9 @@ class LiveVisit implements Visit {
       const errors = tab.problems.length > 0 ? quote("the page", tab.problems.join("\n")) : "No console errors.";
       return paragraphs(errors, output && quote("the app", output));
     }
-    const page = await tab.act(input);
+    // A page whose script never returns would hold the call for ever.
+    const stuck = setTimeout(() => this.#closeBrowser(), STUCK_MS);
+    const page = await tab.act(input).finally(() => clearTimeout(stuck));
     if (input.action === "open") this.#record({ opened: clip(tab.page.url(), 500) });
     return page;
   }
