@@ -18,6 +18,8 @@ const MEMBERS = 1000;
 const NOW = "date +%s%3N";
 const REPORT = `curl -s --noproxy '*' -H "authorization: Bearer $ROPETEAM_TOKEN" $ROPETEAM_URL/call -d '{"tool":"report","input":{"status":"DONE","summary":"Done."}}'`;
 
+export const needs = ["temporal"];
+
 export async function measure(): Promise<Figure[]> {
   const [one, four] = [await onCluster((it) => throughput(it, 1)), await onCluster((it) => throughput(it, 4))];
   return [
