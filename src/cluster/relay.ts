@@ -1,13 +1,14 @@
 // The conductor as a worker's executor and agents see it.
+
 import { createHash } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { Hono } from "hono";
 import { maskSecrets } from "../conductor/inputs.ts";
 import type { Casting, Host } from "../executor/executor.ts";
-import { limitBody, refused, tokenOf } from "../server/endpoint.ts";
+import { refused } from "../server/endpoint.ts";
 import { listen } from "../server/listen.ts";
+import { memberRoutes } from "../server/member-routes.ts";
 import type { Link } from "./link.ts";
 import type { ToConductor, ToWorker } from "./protocol.ts";
 
@@ -44,7 +45,7 @@ export async function openRelay(relaying: Relaying): Promise<Host & { close(): v
   };
   link.serve({ mail: (token) => void mail.emit(token) } satisfies Partial<ToWorker>);
   return {
-    ...(await listen(routes(castings, call).fetch)),
+    ...(await listen(memberRoutes((token) => castings.get(token)?.teamTools, call).fetch)),
     call,
     casting: async (member) => adopt(await link.ask("casting", member)),
     async openTurn(job) {
@@ -65,29 +66,6 @@ export async function openRelay(relaying: Relaying): Promise<Host & { close(): v
         .catch(() => ({ allowed: false, reason: CUT_OFF })),
     observe: (token, activity) => link.tell("observe", token, maskSecrets(activity, redact) as typeof activity),
   };
-}
-
-/** The team tools on loopback, for agents in other processes. */
-function routes(castings: Map<string, Casting>, call: Host["call"]): Hono<{ Variables: Casting }> {
-  const app = new Hono<{ Variables: Casting }>();
-  app.onError((error, context) => context.json(refused(error.message), 400));
-  app.use(async (context, next) => {
-    const casting = castings.get(tokenOf(context));
-    if (!casting) return context.json(refused("This token does not allow that."), 401);
-    context.set("token", casting.token);
-    context.set("teamTools", casting.teamTools);
-    return next();
-  }, limitBody);
-  app.post("/call", async (context) => {
-    const { tool, input } = await context.req.json();
-    return context.json(await call(context.var.token, tool, input));
-  });
-  app.all("/mcp", async (context) => {
-    const { token, teamTools } = context.var;
-    const tools = teamTools.map((tool) => ({ ...tool, call: (input: unknown) => call(token, tool.name, input) }));
-    return (await import("../server/mcp.ts")).serveMcp(tools, context.req.raw);
-  });
-  return app;
 }
 
 /** Copies a member's skills from the conductor's disk, and points its instructions at the copies. */

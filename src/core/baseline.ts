@@ -64,6 +64,8 @@ const TELLING_NAME = 12;
 
 /** No model has been paid yet, so only the goal's words can tell. */
 function seemsToRepair({ failingBase, goal }: Plan, failures: Evidence[]): boolean {
+  // A check that cannot run at all is more often the machine's fault than the code's.
+  if (failures.some(({ verdict }) => verdict === "broken")) return false;
   if (failingBase !== "repair-if-named") return failingBase === "repair";
   const names = failures.flatMap(({ tests }) => tests?.failed ?? []).map((name) => name.split(/::| > /).at(-1) ?? name);
   return NAMES_A_FAILURE.test(goal) || names.some((name) => name.length >= TELLING_NAME && goal.includes(name));

@@ -88,12 +88,16 @@ function repeatUntil(tasks: TaskSpec[], condition: string): TaskSpec[] {
   ];
 }
 
-/** The last steps that only write records: the team's own, and those of the flows that it may choose. */
+/** The last steps that only write records: the team's own, and the notes of the flows that it may choose. */
 function closingsOf(tasks: TaskSpec[]): TaskSpec[] {
   const own = lastTasks(tasks).filter(
     (task) => task.records && !task.role && !task.debate && !task.when && !task.checks && task.after.length > 0,
   );
-  return [...own, ...tasks.flatMap((task) => closingsOf(task.tasks ?? []))];
+  const inner = tasks.flatMap((task) => closingsOf(task.tasks ?? []));
+  return [
+    ...own,
+    ...inner.filter(({ records }) => records?.every(({ kind }) => kind === "status-note" || kind === "learnings")),
+  ];
 }
 
 function without(tasks: TaskSpec[], left: TaskSpec[]): TaskSpec[] {

@@ -166,6 +166,12 @@ test("auto pays no model on a failing base that the goal does not speak of", asy
   expect(team.model.requests).toEqual([]);
 });
 
+test("bugfix pays no model when a check cannot run at all", async () => {
+  const team = await scratchTeam({ config: { checks: { test: "no-such-runner" } } });
+  expect((await team.run({ preset: "bugfix" })).questions.map(({ kind }) => kind)).toEqual(["base"]);
+  expect(team.model.requests).toEqual([]);
+});
+
 test("a failure that the debugger finds to be another matter goes to the user before any fix", async () => {
   const team = await scratchTeam({
     files: { "tests/old.test.js": specOf("answer", "it === 0", "an old failure") },

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { openProject } from "../../src/index.ts";
 import { needProgram } from "../support/programs.ts";
 import { done, report, scratchTeam, writeFile } from "../support/team.ts";
 import { standInForGitHub } from "./github.ts";
@@ -52,7 +53,7 @@ test("syncs, pushes only the team branch, and opens one pull request, which a re
   hub.pulls[0].body = `Closes #7.\r\n${hub.pulls[0].body}\r\nThanks.`;
   await team.operate("add_tasks", { tasks: [{ id: "farewell", do: "Say goodbye." }] });
   await team.resume();
-  expect((await team.cli("pr")).code).toBe(0);
+  expect(await openProject(team.cwd, team.env).team("scratch").pr()).toEqual([hub.pulls[0].html_url]);
   expect(hub.pulls).toHaveLength(1);
   expect(hub.pulls[0].body).toMatch(/^Closes #7.*\| farewell \|.*Thanks\.$/s);
   expect(hub.pulls[0].body.match(/## Receipt/g)).toHaveLength(1);

@@ -1,11 +1,9 @@
-import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import type { Seat, TeamTool, ToolResult } from "../../agents/driver.ts";
 import { paragraphs } from "../../briefs/quote.ts";
-import { MAXIMUM } from "../../core/plan.ts";
 import { post } from "../../server/client.ts";
 import { sameSecret } from "../../server/endpoint.ts";
 import { listen } from "../../server/listen.ts";
+import { memberRoutes } from "../../server/member-routes.ts";
 import type { Host } from "../executor.ts";
 import { BROWSER_TOOL } from "./tool.ts";
 import { beginVisit, type Visit } from "./visit.ts";
@@ -43,21 +41,10 @@ export async function withBrowser(plain: Seat, host: Host): Promise<Browser> {
   }
   const teamTools: TeamTool[] = [...plain.teamTools, { ...BROWSER_TOOL, call }];
 
-  const routes = new Hono()
-    .onError((error, context) => context.json({ text: error.message, refused: true }, 400))
-    .use(async (context, next) =>
-      sameSecret(context.req.header("authorization") ?? "", `Bearer ${token}`)
-        ? next()
-        : context.json({ text: "This token does not allow that.", refused: true }, 401),
-    )
-    .use(bodyLimit({ maxSize: MAXIMUM.fileBytes }))
-    .post("/call", async (context) => {
-      const body = await context.req.json();
-      return context.json(
-        await (body.tool === BROWSER_TOOL.name ? call(body.input) : post(plain.endpoint, "/call", body)),
-      );
-    })
-    .all("/mcp", async (context) => (await import("../../server/mcp.ts")).serveMcp(teamTools, context.req.raw));
+  const routes = memberRoutes(
+    (given) => (sameSecret(given, token) ? teamTools : undefined),
+    (_, tool, input) => (tool === BROWSER_TOOL.name ? call(input) : post(plain.endpoint, "/call", { tool, input })),
+  );
   const { url, close } = await listen(routes.fetch);
 
   return {
