@@ -13,7 +13,10 @@ const BIN = path.join(import.meta.dirname, "../bin/ropeteam.js");
 const RUNS = 15;
 
 export async function measure(): Promise<Result[]> {
-  return [...(await withProject({}, (project) => commands(project, 8))), ...(await withProject({}, (project) => commands(project, 2000)))];
+  return [
+    ...(await withProject({}, (project) => commands(project, 8))),
+    ...(await withProject({}, (project) => commands(project, 2000))),
+  ];
 }
 
 async function timed(act: () => Promise<unknown>): Promise<number> {
@@ -30,8 +33,11 @@ async function commands({ cwd, env, team }: Project, count: number): Promise<Res
   try {
     const { text } = JSON.parse((await askConductor(folder, "/seat", { member: "m0" })) ?? "{}");
     const script = readFileSync(/Call one with: '([^']+)'/.exec(text)?.[1] ?? "", "utf8");
-    const member = Object.fromEntries([...script.matchAll(/(ROPETEAM_\w+)='(.*)'/g)].map(([, name, value]) => [name, value]));
-    const node = (args: string[], more = {}): Promise<unknown> => promisify(execFile)(process.execPath, args, { cwd, env: { ...env, ...more }, maxBuffer: 2 ** 30 });
+    const member = Object.fromEntries(
+      [...script.matchAll(/(ROPETEAM_\w+)='(.*)'/g)].map(([, name, value]) => [name, value]),
+    );
+    const node = (args: string[], more = {}): Promise<unknown> =>
+      promisify(execFile)(process.execPath, args, { cwd, env: { ...env, ...more }, maxBuffer: 2 ** 30 });
     const cases: [string, string[], object?][] = [
       ["status", ["status"]],
       ["tool, as a member", ["tool", "add_note", '{"text":"Noted."}'], member],
@@ -52,12 +58,23 @@ async function commands({ cwd, env, team }: Project, count: number): Promise<Res
         ours.push(await timed(() => node([BIN, ...args], more)));
       }
       const target = index < 2 && count < 100 ? "≤ 2.5" : undefined;
-      results.push({ measure: `${name}, ${count} tasks (${Math.round(median(ours))} ms), against node -e 0`, value: round(median(ours) / median(bare)), unit: "×", target });
+      results.push({
+        measure: `${name}, ${count} tasks (${Math.round(median(ours))} ms), against node -e 0`,
+        value: round(median(ours) / median(bare)),
+        unit: "×",
+        target,
+      });
     }
     const address = await readAddress(folder);
-    for (const [tool, input] of address ? [["send_message", { to: "m1", text: "Hello." }], ["list_tasks", {}]] : []) {
+    for (const [tool, input] of address
+      ? [
+          ["send_message", { to: "m1", text: "Hello." }],
+          ["list_tasks", {}],
+        ]
+      : []) {
       const times: number[] = [];
-      for (let run = 0; address && run < 100; run++) times.push(await timed(() => post(address, "/call", { tool, input })));
+      for (let run = 0; address && run < 100; run++)
+        times.push(await timed(() => post(address, "/call", { tool, input })));
       results.push({ measure: `${tool} over HTTP, ${count} tasks`, value: round(median(times)), unit: "ms" });
     }
     return results;

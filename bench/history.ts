@@ -25,7 +25,12 @@ export async function measure(): Promise<Result[]> {
     { measure: "Mean step, 10,000 tasks and 100,000 messages", value: round(large.step * 1000, 1), unit: "µs" },
     { measure: "That against a tenth of the size", value: round(large.step / small.step), unit: "×", target: "≤ 1.5" },
     { measure: "Replaying that journal", value: Math.round(large.resume), unit: "ms" },
-    { measure: "That against a tenth of the size, per task", value: round(large.resume / small.resume / 10), unit: "×", target: "about 1" },
+    {
+      measure: "That against a tenth of the size, per task",
+      value: round(large.resume / small.resume / 10),
+      unit: "×",
+      target: "about 1",
+    },
   ];
 }
 
@@ -35,14 +40,25 @@ function outcomeOf(job: Job): Outcome {
   if (job.kind === "publish") return { at: job.to };
   if (job.kind === "check") return { ending: "passed", output: "", ms: 1 };
   if (job.kind !== "snapshot") return { kind: "ended" };
-  const change = { path: `src/${job.task}/a.js`, kind: "added", content: "x", test: false, guarded: false, dependencies: false } as const;
+  const change = {
+    path: `src/${job.task}/a.js`,
+    kind: "added",
+    content: "x",
+    test: false,
+    guarded: false,
+    dependencies: false,
+  } as const;
   return { ...made, patch: job.id, changes: [change], dropped: [], markers: [], todos: [], signals: [] };
 }
 
 /** A team of 16 works through a random graph in which every task has a scope. */
 function live(count: number): { stepMs: number; resumeMs: number } {
   const { below } = dice(count);
-  const tasks = Array.from({ length: count }, (_, index) => ({ id: `t${index}`, after: index > 0 && below(2) ? [`t${below(index)}`] : [], owns: [`src/t${index}/`] }));
+  const tasks = Array.from({ length: count }, (_, index) => ({
+    id: `t${index}`,
+    after: index > 0 && below(2) ? [`t${below(index)}`] : [],
+    owns: [`src/t${index}/`],
+  }));
   const plan = planOf(tasks, { limits: { agents: 16 } });
   const state = initialState(plan, {}, 0);
   const steps: Step[] = [];

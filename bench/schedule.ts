@@ -6,7 +6,9 @@ import { dice } from "../tests/simulation/dice.ts";
 import { type Project, type Result, round, withProject } from "./support/project.ts";
 
 const TURN_MS = 2000;
-const FILES = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`src/${index % 20}/${index}.js`, `// ${index}\n`]));
+const FILES = Object.fromEntries(
+  Array.from({ length: 200 }, (_, index) => [`src/${index % 20}/${index}.js`, `// ${index}\n`]),
+);
 const done = teamTool("report", { status: "DONE", summary: "Done." });
 
 export function measure(): Promise<Result[]> {
@@ -50,7 +52,14 @@ async function graph(project: Project): Promise<Result[]> {
     return { calls: [writeFile(`work/${task}.txt`, "x"), done] };
   });
   const bound = Math.max(Math.max(...depths), count / members) * TURN_MS;
-  return [{ measure: `Random graph of ${count} tasks, ${members} members, 2 s turns, against its lower bound`, value: round((lastLanding - first) / bound, 3), unit: "×", target: "≤ 1.10" }];
+  return [
+    {
+      measure: `Random graph of ${count} tasks, ${members} members, 2 s turns, against its lower bound`,
+      value: round((lastLanding - first) / bound, 3),
+      unit: "×",
+      target: "≤ 1.10",
+    },
+  ];
 }
 
 async function landing(project: Project): Promise<Result[]> {
@@ -70,12 +79,25 @@ async function landing(project: Project): Promise<Result[]> {
     return lastLanding - firstReport;
   }
   const independent = ids.map((id) => ({ id }));
-  const oneByOne = await time(ids.map((id, index) => ({ id, after: ids.slice(Math.max(0, index - 1), index) })), false);
+  const oneByOne = await time(
+    ids.map((id, index) => ({ id, after: ids.slice(Math.max(0, index - 1), index) })),
+    false,
+  );
   const together = await time(independent, true);
   const withBad = await time(independent, true, ids[dice(Date.now()).below(count)]);
   return [
     { measure: "32 tasks land one by one, with a 2 s suite", value: round(oneByOne / 1000, 1), unit: "s" },
-    { measure: "Finishing together, they land faster by", value: round(oneByOne / together, 1), unit: "×", target: "≥ 8" },
-    { measure: "With one bad change among them, which alone is refused", value: round(oneByOne / withBad, 1), unit: "×", target: "≥ 2.5" },
+    {
+      measure: "Finishing together, they land faster by",
+      value: round(oneByOne / together, 1),
+      unit: "×",
+      target: "≥ 8",
+    },
+    {
+      measure: "With one bad change among them, which alone is refused",
+      value: round(oneByOne / withBad, 1),
+      unit: "×",
+      target: "≥ 2.5",
+    },
   ];
 }

@@ -10,5 +10,9 @@ if (major < 22 || (major === 22 && minor < 19)) {
   );
   process.exit(2);
 }
-process.getBuiltinModule("node:module").enableCompileCache();
-import("../dist/cli/main.js");
+const { createRequire, enableCompileCache } = process.getBuiltinModule("node:module");
+enableCompileCache();
+// scripts/bundle.ts says why these have a bundle of their own.
+const QUICK = ["tool", "status", "list", "log", "cost", "send", "answer", "add", "stop", "seat"];
+if (QUICK.includes(process.argv[2])) createRequire(import.meta.url)("../dist/quick/main.cjs");
+else import("../dist/cli/main.js");

@@ -21,7 +21,10 @@ export interface Project {
 }
 
 /** Runs `use` on a scratch repository that holds `files`. */
-export async function withProject<Value>(files: Record<string, string>, use: (project: Project) => Promise<Value>): Promise<Value> {
+export async function withProject<Value>(
+  files: Record<string, string>,
+  use: (project: Project) => Promise<Value>,
+): Promise<Value> {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), "ropeteam-bench-")));
   const cwd = path.join(root, "project");
   const env = { PATH: process.env.PATH, HOME: root, ROPETEAM_HOME: path.join(root, "state") };
@@ -37,7 +40,12 @@ export async function withProject<Value>(files: Record<string, string>, use: (pr
       writeFileSync(path.join(cwd, file), text);
     }
     const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
-    for (const args of [["init", "-q"], ["add", "."], [...identity, "commit", "-qm", "Start"]]) execFileSync("git", args, { cwd, env });
+    for (const args of [
+      ["init", "-q"],
+      ["add", "."],
+      [...identity, "commit", "-qm", "Start"],
+    ])
+      execFileSync("git", args, { cwd, env });
     return await use({ cwd, env, team });
   } finally {
     rmSync(root, { recursive: true, force: true });

@@ -7,16 +7,26 @@ process.removeAllListeners("warning");
 // A closed pipe, as after `| head`, must not take a running team down.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-const [command, ...rest] = process.argv.slice(2);
-try {
+async function main([command, ...rest]: string[]): Promise<number> {
   // Members call `tool` at every step, so it does without the argument parser.
-  const isMemberCall = command === "tool" && process.env.ROPETEAM_TOKEN && !rest[0]?.startsWith("-");
-  process.exitCode = isMemberCall
-    ? await (await import("./commands/tool.ts")).tool(rest[0], rest[1], {})
-    : await (await import("./program.ts")).runProgram(process.argv);
-} catch (error) {
-  const refused = error instanceof Refusal;
-  const { message, stack } = error as Error;
-  process.stderr.write(`Error: ${printable((!refused && process.env.ROPETEAM_DEBUG && stack) || message)}\n`);
-  process.exitCode = refused ? EXIT.badInput : EXIT.failed;
+  if (command === "tool" && process.env.ROPETEAM_TOKEN && !rest[0]?.startsWith("-")) {
+    return (await import("./commands/tool.ts")).tool(rest[0], rest[1], {});
+  }
+  return (await import("./program.ts")).runProgram(process.argv);
 }
+
+function explain(error: Error): number {
+  const refused = error instanceof Refusal;
+  process.stderr.write(
+    `Error: ${printable((!refused && process.env.ROPETEAM_DEBUG && error.stack) || error.message)}\n`,
+  );
+  return refused ? EXIT.badInput : EXIT.failed;
+}
+
+// If the event loop runs dry before the command ends, that is no success.
+process.exitCode = EXIT.failed;
+main(process.argv.slice(2))
+  .catch(explain)
+  .then((code) => {
+    process.exitCode = code;
+  });

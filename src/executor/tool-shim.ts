@@ -1,8 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 
-/** The command's own entry point, whether this runs from the source or from the build. */
-export const CLI = path.join(import.meta.dirname, `../cli/main${path.extname(import.meta.filename)}`);
+export const CLI = path.join(import.meta.dirname, "../../bin/ropeteam.js");
 
 export function shellQuote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;

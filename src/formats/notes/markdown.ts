@@ -1,4 +1,3 @@
-import { stringify } from "yaml";
 import { oneLine } from "../squad-text.ts";
 
 /** Text for a heading, a field or a list item. It opens no block, tag or comment; its code spans stay. */
@@ -29,11 +28,6 @@ export function paragraphs(text: string): string {
 
 export function bullets(items: string[]): string {
   return items.length > 0 ? items.map((item) => `- ${inline(item)}`).join("\n") : "None";
-}
-
-export function frontmatter(fields: Record<string, unknown>): string {
-  const flat = (_: unknown, value: unknown): unknown => (typeof value === "string" ? oneLine(value) : value);
-  return `---\n${stringify(fields, flat, { lineWidth: 0 })}---`;
 }
 
 export function page(...blocks: string[]): string {

@@ -1,4 +1,6 @@
-import { bullets, cell, frontmatter, inline, page, paragraphs, withLineEnds } from "./markdown.ts";
+import { stringify } from "yaml";
+import { oneLine } from "../squad-text.ts";
+import { bullets, cell, inline, page, paragraphs, withLineEnds } from "./markdown.ts";
 
 export const TEAM_INDEX_FILE = "docs/teams/README.md";
 
@@ -82,4 +84,9 @@ function row(cells: string[]): string {
 function link(label: string, path: string): string {
   const target = path.toWellFormed().split("/").map(encodeURIComponent).join("/");
   return `[${cell(label)}](${target.replaceAll("(", "%28").replaceAll(")", "%29")})`;
+}
+
+function frontmatter(fields: Record<string, unknown>): string {
+  const flat = (_: unknown, value: unknown): unknown => (typeof value === "string" ? oneLine(value) : value);
+  return `---\n${stringify(fields, flat, { lineWidth: 0 })}---`;
 }
