@@ -86,6 +86,7 @@ test("it interrupts and messages a member, and stops the team", async (context) 
   await page.getByLabel("Message slow").fill("Use the other table.");
   await press("Send");
   await see("Changing course.");
+  await page.getByRole("log").getByText("Use the other table.").waitFor();
   expect(team.cuesOf("slow")[1].news).toContain("Use the other table.");
   await press("Stop");
   await status("stopped");

@@ -30,19 +30,28 @@ const Said = memo(({ block }: { block: Block }): ReactNode => {
   if (block.kind === "text") return <p className="prose">{block.text.trim()}</p>;
   const time = <time className="muted">{clockTime(block.at)}</time>;
   if (block.kind === "prompt") {
-    // A brief is long, and says what the task's page says. Messages and feedback are shown open.
-    const task = /^# (Task .*)/m.exec(block.text)?.[1];
-    const summary = (
-      <>
-        <b>Received</b>
-        <span className="grow clip muted">{task}</span>
-        {time}
-      </>
-    );
-    return (
-      <Fold summary={summary} open={!task}>
-        <Output text={block.text} />
+    // A brief is long, and says what the task's page says. The feedback and messages after it are shown open.
+    const [start = "", ...news] = block.text.split(/^(?=<message |## Sent back)/m);
+    const task = /^# (Task .*)/m.exec(start)?.[1];
+    const part = (title: string, text: string, open: boolean): ReactNode => (
+      <Fold
+        open={open}
+        summary={
+          <>
+            <b className="grow clip">{title}</b>
+            {time}
+          </>
+        }
+      >
+        <Output text={text} />
       </Fold>
+    );
+    const rest = task ? news.join("") : block.text;
+    return (
+      <>
+        {task && part(task, start, false)}
+        {rest && part("Received", rest, true)}
+      </>
     );
   }
   const { tool, detail, ended } = block;

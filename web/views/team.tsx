@@ -102,7 +102,7 @@ function Heading({ team }: { team: Team }): ReactNode {
         )}
       </div>
       <p className="line wrap muted">
-        <Badge status={status} />
+        <Badge status={team.questions.length > 0 && status === "waiting" ? "needs you" : status} />
         {team.branch && <code>{team.branch}</code>}
         <span className="wide-only">{dateTime(team.startedAt)}</span>
         {status !== "planned" && (
