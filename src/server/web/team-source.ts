@@ -4,6 +4,7 @@ import { progressOf } from "../../views/progress.ts";
 import { viewOf } from "../../views/team.ts";
 import type { Source } from "./live.ts";
 import { HAPPENINGS_KEPT, type Happening, type TeamUpdate } from "./protocol.ts";
+import { Sent } from "./sent.ts";
 import { Spans } from "./spans.ts";
 
 export function teamSource(folder: TeamFolder, wake: () => void): Source<TeamUpdate> {
@@ -15,25 +16,19 @@ export function teamSource(folder: TeamFolder, wake: () => void): Source<TeamUpd
     for (const progress of step.events.flatMap((event) => progressOf(event, state) ?? []))
       happenings.push({ ...progress, at: step.at, n: count++ });
   });
-  const sent = new Map<string, string>();
-  function differs(key: string, value: unknown): boolean {
-    const json = JSON.stringify(value);
-    if (sent.get(key) === json) return false;
-    sent.set(key, json);
-    return true;
-  }
+  const sent = { facts: new Sent(), tasks: new Sent(), members: new Sent() };
   return {
     next() {
       const { state, conducted } = follower;
       const { tasks, members, ...rest } = viewOf(state, conducted);
       const facts = Object.entries({ ...rest, activeAt: state.clock.now });
       return {
-        facts: Object.fromEntries(facts.filter(([name, value]) => differs(name, value))),
+        facts: Object.fromEntries(facts.filter(([name, value]) => sent.facts.isNew(name, value))),
         absent: facts.filter(([, value]) => value === undefined).map(([name]) => name),
         tasks: tasks
           .map((task) => Object.assign(task, { spans: spans.of(task.id) }))
-          .filter((task) => differs(`task ${task.id}`, task)),
-        members: members.filter((member) => differs(`member ${member.name}`, member)),
+          .filter((task) => sent.tasks.isNew(task.id, task)),
+        members: members.filter((member) => sent.members.isNew(member.name, member)),
         roster: members.map(({ name }) => name),
         happenings: happenings.splice(0).slice(-HAPPENINGS_KEPT),
       };
