@@ -91,7 +91,15 @@ test("roles are added and removed, and review tools join reviewed code", async (
     { after: ["a"], review: [{ role: "skeptic" }] },
   ]);
   expect(plan.members).toEqual([{ name: "test-writer", role: "test-writer" }]);
-  expect(Object.keys(plan.roles).sort()).toEqual(["engineer", "grill", "researcher", "skeptic", "test-writer"]);
+  expect(Object.keys(plan.roles).sort()).toEqual([
+    "engineer",
+    "grill",
+    "qa-engineer",
+    "researcher",
+    "security-auditor",
+    "skeptic",
+    "test-writer",
+  ]);
 });
 
 test("a team that can spawn gets every role", async () => {
