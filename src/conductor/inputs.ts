@@ -55,6 +55,7 @@ const finding = z.object({
 export const reportInput = z.object({
   status: oneOf(REPORT_STATUSES),
   summary: text,
+  subject: z.string().optional().describe("If you changed files: a commit subject, under 60 characters."),
   findings: z.array(finding).max(500).optional(),
   result: z.record(z.string(), z.unknown()).optional(),
   accepts: listOf(oneOf(["gate-change", "no-regression-test"])).optional(),

@@ -3,11 +3,13 @@ import type { Task } from "./task.ts";
 
 const SUBJECT_LENGTH = 72;
 
-/** The subject is the start of the member's summary, which knows better than the task what was done. */
-export function commitMessage({ plan }: State, task: Task): string {
-  const text = (task.report?.summary.trim() || task.spec.do.trim() || task.id).replaceAll("\0", "");
-  const sentence = text.split(/(?<=\.)\s|\n/, 1)[0]?.replace(/\.$/, "") ?? text;
-  const subject = sentence.length > SUBJECT_LENGTH ? `${sentence.slice(0, SUBJECT_LENGTH - 1).trimEnd()}…` : sentence;
-  const body = text.length > subject.length + 1 ? `${text}\n\n` : "";
-  return `${subject}\n\n${body}Ropeteam-Task: ${plan.team}/${task.id}\n`;
+/** Without a subject from the member, its summary knows better than the task what was done. */
+export function commitMessage({ plan }: State, { id, report, spec }: Task): string {
+  const text = report?.summary.trim() || spec.do.trim() || id;
+  const [first = ""] = (report?.subject?.trim() || text).split(/(?<=\.)\s|\n/, 1);
+  const sentence = first.replace(/\.$/, "");
+  const subject =
+    sentence.length > SUBJECT_LENGTH ? `${sentence.slice(0, SUBJECT_LENGTH).replace(/\s+\S*$/, "")}…` : sentence;
+  const body = text.replace(/\.$/, "") === subject ? "" : `${text}\n\n`;
+  return `${subject}\n\n${body}Ropeteam-Task: ${plan.team}/${id}\n`.replace(/(?![\n\t])\p{Cc}/gu, "");
 }

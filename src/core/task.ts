@@ -95,6 +95,8 @@ export type Waiver = "gate-change" | "no-regression-test";
 export interface Report {
   status: (typeof REPORT_STATUSES)[number];
   summary: string;
+  /** The subject of the commit that lands the work. */
+  subject?: string;
   findings?: RaisedFinding[];
   result?: Record<string, unknown>;
   accepts?: Waiver[];

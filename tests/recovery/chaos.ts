@@ -26,7 +26,11 @@ export async function chaosTeam({ seed = 0, kills = 0, gapMs = 0 } = {}) {
   const dice = diceFrom(seed);
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "chaos-")));
   const cwd = path.join(root, "project");
-  const env = { PATH: `${path.dirname(process.execPath)}:${process.env.PATH}`, HOME: root, ROPETEAM_HOME: `${root}/state` };
+  const env = {
+    PATH: `${path.dirname(process.execPath)}:${process.env.PATH}`,
+    HOME: root,
+    ROPETEAM_HOME: `${root}/state`,
+  };
   const git = (...args) => execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
   fs.cpSync(PROJECT, cwd, { recursive: true });
   git("init", "-qb", "main");
@@ -116,7 +120,11 @@ export async function chaosTeam({ seed = 0, kills = 0, gapMs = 0 } = {}) {
     git("fsck", "--no-dangling");
     const left = () => listProcesses().filter(({ pid, key }) => seen.has(key) || worksIn(root, pid));
     await waitUntil(() => left().length === 0, 20_000);
-    assert.deepEqual(left().map(({ pid }) => commandOf(pid)), [], "Processes are left.");
+    assert.deepEqual(
+      left().map(({ pid }) => commandOf(pid)),
+      [],
+      "Processes are left.",
+    );
     const files = git("ls-tree", "-r", "ropeteam/chaos");
     const tree = git("rev-parse", "ropeteam/chaos^{tree}");
     assert.doesNotMatch(files, /\.lost$/m, "A member lost its files.");

@@ -5,7 +5,9 @@ export function listProcesses() {
   return fs.readdirSync("/proc").flatMap((name) => {
     const stat = Number(name) ? quietly(() => fs.readFileSync(`/proc/${name}/stat`, "latin1")) : "";
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return stat && fields[0] !== "Z" ? [{ pid: Number(name), parent: Number(fields[1]), key: `${name} ${fields[19]}` }] : [];
+    return stat && fields[0] !== "Z"
+      ? [{ pid: Number(name), parent: Number(fields[1]), key: `${name} ${fields[19]}` }]
+      : [];
   });
 }
 

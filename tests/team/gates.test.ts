@@ -48,6 +48,15 @@ test("red work stays off the branch when its green fails, and green cannot edit 
   expect(team.git("rev-parse", "ropeteam/scratch")).toBe(team.git("rev-parse", "main"));
 });
 
+test("a commit is headed by the member's subject, and holds its summary", async () => {
+  const said = { subject: "Add a", summary: "It was missing.\u001b" };
+  const team = await scratchTeam({ tasks: [{ id: "a" }], play: () => [writeFile("a.txt", "x"), report("DONE", said)] });
+  await team.run();
+  expect(team.git("log", "-1", "--format=%B", "ropeteam/scratch")).toBe(
+    "Add a\n\nIt was missing.\n\nRopeteam-Task: scratch/a",
+  );
+});
+
 test("an ignored file cannot make a check pass", async () => {
   const team = await scratchTeam({
     files: { ".gitignore": "cache\n" },
