@@ -41,7 +41,8 @@ export function openDesk({ state, desk, machine, homes, moved }: Office, { link,
       return {
         version: VERSION,
         id: createHash("sha256").update(`${root} ${team} ${state.startedAt}`).digest("hex").slice(0, 16),
-        plan: { team, repos, limits, sandbox },
+        plan: { team, root, repos, limits, sandbox },
+        hidden: machine.hidden,
         players: playersOf(state),
         lfs: lfs.includes(true),
       };

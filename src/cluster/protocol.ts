@@ -52,7 +52,9 @@ export interface Briefing {
   version: string;
   /** Names the team's folder on a worker. */
   id: string;
-  plan: Omit<MachinePlan, "root">;
+  plan: MachinePlan;
+  /** The conductor's state folders, to hide in case the worker shares its disk. */
+  hidden: string[];
   players: Player[];
   lfs: boolean;
 }

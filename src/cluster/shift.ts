@@ -5,7 +5,7 @@ import { VERSION } from "../cli/version.ts";
 import { refuse } from "../core/refusal.ts";
 import { type Env, stateHome } from "../team/folders.ts";
 import { openMachine, preloadAgents } from "../team/machine.ts";
-import { removeTree } from "../workspace/disk.ts";
+import { entryAt, removeTree } from "../workspace/disk.ts";
 import { redactSecrets } from "../workspace/environment.ts";
 import type { Dialled } from "./connection.ts";
 import { type Briefing, HEARTBEAT_MS, type Profile, SILENCE_MS, type ToWorker } from "./protocol.ts";
@@ -115,7 +115,7 @@ export class Shift {
 
   /** Gives the members that had to be forced. */
   async #serve(): Promise<string[]> {
-    const { env, copyFrom, log } = this.#station;
+    const { log } = this.#station;
     const { link } = this.#connection;
     const ending = once(this.#ending.signal, "abort");
     const briefing = await link.ask("briefing");
@@ -127,16 +127,7 @@ export class Shift {
       cannot(`It runs Ropeteam ${VERSION}, the team ${briefing.version}. Install the same on both.`);
     await this.#station.takeOver(briefing.id, this);
 
-    const machine = await openMachine(
-      { ...briefing.plan, root: dir },
-      { home: stateHome(env), dir },
-      env,
-      new Seats(),
-      (repo) => ({
-        checkout: undefined,
-        copyFrom: copyFrom && path.resolve(copyFrom, repo.name),
-      }),
-    ).catch((error: Error) => cannot(error.message));
+    const machine = await machineFor(this.#station, briefing, dir).catch((error: Error) => cannot(error.message));
     try {
       if (briefing.lfs && briefing.plan.repos.some(({ name }) => !machine.site(name).store.settings.lfs))
         cannot("The repository uses Git LFS. Install it on the worker, and run `git lfs install` there.");
@@ -153,4 +144,17 @@ export class Shift {
       if (this.#complete) await removeTree(dir);
     }
   }
+}
+
+async function machineFor({ env, copyFrom }: Station, briefing: Briefing, dir: string): ReturnType<typeof openMachine> {
+  const home = stateHome(env);
+  const hidden = [home, ...briefing.hidden];
+  const nearby = [briefing.plan.root, ...(copyFrom && (await entryAt(path.join(copyFrom, ".git"))) ? [copyFrom] : [])];
+  const machine = await openMachine({ ...briefing.plan, root: dir }, { home, dir }, env, new Seats(), ({ name }) => ({
+    checkout: undefined,
+    copyFrom: copyFrom && path.resolve(copyFrom, name),
+    nearby,
+    hidden,
+  }));
+  return { ...machine, hidden };
 }

@@ -9,8 +9,8 @@ export interface Machine {
   limits: Limits;
   /** The team's folder here. */
   dir: string;
-  /** Ropeteam's whole state folder, which agents must not read. */
-  home: string;
+  /** Ropeteam's state folders, which agents must not read. */
+  hidden: string[];
   /** A folder for `PATH`, with `ropeteam` in it. */
   bin: string;
   site(repo: string): Site;

@@ -38,7 +38,7 @@ export async function seatFor(
     confinement: {
       writable: [...(readOnly ? [] : [workspace.dir]), workspace.tmp, stateDir, ...workspace.writable],
       readable: [...(readOnly ? [workspace.dir] : []), ...workspace.readable, ...casting.readable, bin],
-      hidden: [machine.home],
+      hidden: machine.hidden,
     },
   };
 }

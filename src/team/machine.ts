@@ -63,7 +63,7 @@ export async function openMachine(
     team: plan.team,
     limits: plan.limits,
     dir: folder.dir,
-    home: folder.home,
+    hidden: [folder.home],
     bin: writeToolShim(folder.dir),
     site: (repo) => sites.get(repo) ?? refuse(`The team has no repository "${repo}".`),
     sandbox,

@@ -23,6 +23,8 @@ export interface SiteOptions {
   checkout?: string;
   /** Where the `copy` files come from. Default: the checkout. */
   copyFrom?: string;
+  /** On a worker: checkouts that happen to be there, which set-up and checks must not read. */
+  nearby?: string[];
   repo: Repo;
   team: string;
   sandbox: Sandbox;
@@ -53,13 +55,14 @@ export async function openSite(options: SiteOptions): Promise<Site> {
   const exchange = checkout ? new Exchange(store, checkout, gitEnv) : undefined;
   if (!(await store.objects.read(`refs/fetched/${repo.base}`))) await exchange?.fetch(repo.base);
 
+  const checkouts = checkout ? [checkout] : (options.nearby ?? []);
   const ground: Ground = {
     store,
     sandbox,
     env,
     cacheDir,
-    hidden: [...options.hidden, dir, ...(checkout ? [checkout] : [])],
-    readable: checkout ? ownFilesIn(checkout) : [],
+    hidden: [...options.hidden, dir, ...checkouts],
+    readable: checkouts.flatMap(ownFilesIn),
     setup: repo.setup,
     copy,
     copyFrom: options.copyFrom ?? checkout,

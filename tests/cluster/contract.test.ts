@@ -1,7 +1,8 @@
 // What a team can count on, whichever executor runs its work.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import { afterAll, describe, expect, test } from "vitest";
 import { needProgram } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
@@ -129,6 +130,18 @@ describe.each(["local", "cluster"])("the %s executor", (executor) => {
     expect(view.tasks[0]).toMatchObject({ status: "failed", note: expect.stringMatching(/timed? ?out/) });
     expect(view.questions).toMatchObject([{ task: "weaken" }]);
     expect(team.onBranch("src/answer.js") ?? "42").toContain("42");
+  });
+
+  test("leaves a seat open beside the conductor", async (context) => {
+    const team = await teamFor(context, { tasks: [{ id: "ada" }] });
+    const { promise: started, resolve: onStart } = Promise.withResolvers();
+    const running = team.run({ onStart }, { agent: "seat" });
+    await started;
+    const { workspace, text } = (await team.cli("seat", "scratch", "ada", "--json")).json;
+    fs.writeFileSync(path.join(workspace, "by-hand"), "yes");
+    await promisify(execFile)("sh", ["-c", DONE.replace("ropeteam tool", /Call one with: (\S+)/.exec(text)[1])]);
+    expect((await running).status).toBe("complete");
+    expect(team.onBranch("by-hand")).toBe("yes");
   });
 
   test("reports an agent that cannot start, with its own error", async (context) => {

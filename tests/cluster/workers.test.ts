@@ -11,7 +11,7 @@ import { readState } from "../../src/team/read.ts";
 import { needProgram } from "../support/programs.ts";
 import { scratchTeam } from "../support/team.ts";
 import { DONE, GATE, gateOf, openPuppet, savedBy, until } from "./puppet.ts";
-import { KEY, openRig } from "./rig.ts";
+import { freePort, KEY, openRig } from "./rig.ts";
 
 const shared = {};
 afterAll(() => shared.rig?.close());
@@ -201,4 +201,38 @@ test("a team says why a worker cannot serve it, and needs no agent on its own ma
   fs.symlinkSync(needProgram(context, "git"), path.join(bare, "git"));
   await team.worker("unconfined", { env: { PATH: bare } });
   await team.run("codex").says(/worker unconfined cannot serve team scratch\. The sandbox/);
+});
+
+test("a worker on the conductor's machine hides the checkouts from checks, and the journal from all", async (context) => {
+  const team = await clusterFor(context, () => `cat ${team.folder().dir}/address.json > seen || true; ${DONE}`);
+  const own = team.rig.folder("one/files");
+  fs.mkdirSync(`${own}/.git`);
+  fs.writeFileSync(`${own}/package.json`, "{}");
+  const unseen = [`${own}/package.json`, `${team.cwd}/package.json`, `${team.env.ROPETEAM_HOME}/teams`];
+  const test = unseen.map((file) => `test ! -e ${file}`).join(" && ");
+  team.commit({ ".ropeteam/config.yaml": JSON.stringify({ checks: { test } }) });
+  await team.worker("one");
+  expect(await team.run().exited).toBe(0);
+  expect(team.onBranch("seen")).toBe("");
+});
+
+test("a team outlives a Temporal that forgets everything, and a worker can leave while it is away", async (context) => {
+  const rig = openRig(needProgram(context, "temporal"));
+  onTestFinished(rig.close);
+  context.onTestFailed(() => console.error(rig.output()));
+  const port = await freePort();
+  const server = await rig.server({ port });
+  const worker = await rig.worker("one", server.address);
+  const { agent, turnOf } = await openPuppet(context, ({ n }) => (n === 1 ? `echo kept > work; ${GATE}` : DONE));
+  const env = { ROPETEAM_CLUSTER_KEY: KEY };
+  const team = await scratchTeam({ tasks: [{ id: "ada" }], config: { checks: { test: "true" } }, env });
+  const running = team.run({ agent, temporal: server.address });
+  const { cwd } = await turnOf("ada");
+  await until(() => fs.existsSync(path.join(cwd, "work")));
+  await server.kill();
+  const second = await rig.server({ port });
+  expect((await running).status).toBe("complete");
+  expect(team.onBranch("work")).toBe("kept\n");
+  await second.kill();
+  expect(await worker.kill("SIGTERM")).toBe(0);
 });

@@ -12,7 +12,12 @@ interface WorkerFlags {
 }
 
 export async function worker({ agent: agents, ...flags }: WorkerFlags): Promise<void> {
-  const log = (line: string): void => void process.stderr.write(`${printable(line)}\n`);
+  let last = "";
+  // A team that cannot be served asks again every few seconds.
+  const log = (line: string): void => {
+    if (line !== last) process.stderr.write(`${printable(line)}\n`);
+    last = line;
+  };
   const [drain, stop] = [new AbortController(), new AbortController()];
   const onSignal = (): void => {
     // The sandbox ends with this process, and the teams go on from their last snapshots.
