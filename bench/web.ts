@@ -76,6 +76,8 @@ function openView(page: Page, view: string): Promise<number> {
   }, view);
 }
 
+export const needs = ["chromium"];
+
 export async function measure(): Promise<Measure[]> {
   const { place, url, browser, close } = await openStage(TASKS);
   const results: Measure[] = [];

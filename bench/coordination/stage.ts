@@ -73,11 +73,11 @@ export class Laps {
     return this.#all.promise;
   }
 
-  /** The model first thinks for up to a second, uncounted, so that no run locks onto a program's polling. */
+  /** The model first works for a random time, uncounted, so that no run locks onto a program's polling. */
   async start(): Promise<void> {
     await this.stopped();
     this.#lap = Promise.withResolvers();
-    await sleep(200 + Math.random() * 800);
+    await sleep(400 + Math.random() * 1000);
     this.#start = performance.now();
   }
 

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import path from "node:path";
 import type { Conductor } from "../conductor/conductor.ts";
 import type { Desk } from "../conductor/desk.ts";
-import { getMember, playerOf } from "../core/lookup.ts";
+import { findMember, getMember, playerOf } from "../core/lookup.ts";
 import type { Executor } from "../executor/executor.ts";
 import type { Machine } from "../executor/machine.ts";
 import type { Env } from "../team/folders.ts";
@@ -54,8 +54,11 @@ export async function clusterExecutor(
     playerOf(state, getMember(state, member)).agent === "seat" ? local : dispatcher;
   return {
     run: (job, signal) => (job.kind === "check" ? dispatcher : runnerOf(job.member)).run(job, signal),
-    expect: (member, placement) => runnerOf(member).expect(member, placement),
-    rest: (member, gone) => runnerOf(member).rest(member, gone),
+    expect(member, placement) {
+      if (findMember(state, member)) runnerOf(member).expect(member, placement);
+      else dispatcher.warm(placement.repo, placement.head, 1);
+    },
+    rest: (member, gone) => findMember(state, member) && runnerOf(member).rest(member, gone),
     warm: (repo, commit, count) => dispatcher.warm(repo, commit, count),
     async close() {
       const remote = roster.all.map(({ link }) => link.ask("close", state.rest === "complete").catch(() => []));

@@ -7,7 +7,7 @@ import { instructionsFor, skillsOf } from "../briefs/instructions.ts";
 import { mailText } from "../briefs/news.ts";
 import { openingOf } from "../briefs/opening.ts";
 import { paragraphs } from "../briefs/quote.ts";
-import { getLine, getMember, getRole, playerOf } from "../core/lookup.ts";
+import { findMember, getLine, getMember, getRole, playerOf } from "../core/lookup.ts";
 import type { Member, Message } from "../core/member.ts";
 import { meansYes } from "../core/questions.ts";
 import { Refusal, refuse } from "../core/refusal.ts";
@@ -37,6 +37,8 @@ export class Desk implements Omit<Host, "url"> {
   readonly #options: DeskOptions;
   readonly #passes = new Map<string, Pass>();
   readonly #tokens = new Map<string, string>();
+  /** Members as they will probably be in their next turn, by name. Some have yet to be hired. */
+  readonly expected = new Map<string, Member>();
   readonly #news = new EventEmitter().setMaxListeners(0);
 
   constructor(conductor: Conductor, options: DeskOptions) {
@@ -52,13 +54,17 @@ export class Desk implements Omit<Host, "url"> {
 
   memberOf(token: string): Member | undefined {
     const pass = this.#passes.get(token);
-    return pass && getMember(this.#conductor.state, pass.name);
+    return pass && (findMember(this.#conductor.state, pass.name) ?? this.expected.get(pass.name));
+  }
+
+  async casting(name: string, holder = ""): Promise<Casting> {
+    return this.#cast(this.expected.get(name) ?? getMember(this.#conductor.state, name), holder);
   }
 
   /** A member gets a token for each `holder`, so that a machine that has lost its turn cannot act in the next. */
-  async casting(name: string, holder = ""): Promise<Casting> {
+  #cast(member: Member, holder: string): Casting {
     const { state } = this.#conductor;
-    const member = getMember(state, name);
+    const { name } = member;
     const role = getRole(state, member.role);
     const token = this.#tokens.get(`${name} ${holder}`) ?? randomBytes(24).toString("base64url");
     this.#tokens.set(`${name} ${holder}`, token);
@@ -82,8 +88,8 @@ export class Desk implements Omit<Host, "url"> {
     const { state } = this.#conductor;
     const job = state.jobs.get(id);
     if (job?.kind !== "turn") return undefined;
-    const casting = await this.casting(job.member, holder);
     const member = getMember(state, job.member);
+    const casting = this.#cast(member, holder);
     const { turn } = member;
     if (turn?.job !== id) return undefined;
     this.#passes.set(casting.token, { name: member.name, turn: id });
@@ -159,7 +165,11 @@ export class Desk implements Omit<Host, "url"> {
   }
 
   #passOf(token: string): Pass {
-    return this.#passes.get(token) ?? refuse("This token is not one of the team's. Stop now.");
+    const pass = this.#passes.get(token);
+    // An agent that was started ahead of its member's hiring can list its tools, and no more.
+    return pass && findMember(this.#conductor.state, pass.name)
+      ? pass
+      : refuse("This token is not one of the team's. Stop now.");
   }
 
   async #readMail(by: Pass): Promise<string | undefined> {

@@ -94,8 +94,7 @@ function* wake(state: State, member: Member): Rule {
 interface Match {
   lane: string;
   offer: Offer;
-  /** Absent when one must be hired. */
-  member?: Member;
+  taker: Taker;
 }
 
 function mostUrgent(state: State): Match | undefined {
@@ -107,36 +106,62 @@ function mostUrgent(state: State): Match | undefined {
   return best;
 }
 
-function isFree({ duty, turn, retired }: Member): boolean {
+export function isFree({ duty, turn, retired }: Member): boolean {
   return !duty && !turn && !retired;
 }
 
-function match(state: State, lane: string, offer: Offer): Match | undefined {
-  const { review } = offer.duty;
-  const { spec, member: author } = getTask(state, offer.duty.task);
+/** Who would take a duty, and in which conversation. */
+export interface Taker {
+  /** Absent when one must be hired. */
+  member?: Member;
+  role: string;
+  /** Of one who is hired. */
+  squad?: string;
+  conversation: string;
+}
+
+/** Absent if the duty must wait for particular members. `attempt` counts from 1, and is the one under review. */
+export function takerOf(
+  state: State,
+  duty: Duty,
+  {
+    lane = laneOf(state, getTask(state, duty.task), duty),
+    free = isFree,
+    attempt = getTask(state, duty.task).attempts,
+  },
+): Taker | undefined {
+  const { review } = duty;
+  const { id, spec, member: author } = getTask(state, duty.task);
   const named = lane.startsWith("member:") ? getMember(state, lane.slice("member:".length)) : undefined;
-  const role = named?.role ?? review ?? spec.role ?? "";
-  const peers = named ? [] : (state.byRole.get(role) ?? []).filter(({ retired }) => !retired);
+  const role = getRole(state, named?.role ?? review ?? spec.role ?? "");
+  const peers = named ? [] : (state.byRole.get(role.name) ?? []).filter(({ retired }) => !retired);
   const regulars = review || !spec.open ? [] : peers.filter(({ hired, squad }) => !hired && squad === spec.squad);
   const fits = (peer: Member): boolean =>
     review ? peer.name !== author && peer.assigned.size === 0 : peer.hired && peer.squad === spec.squad;
   const fixed = named ? [named] : regulars;
-  const member = (fixed.length > 0 ? fixed : peers.filter(fits)).find(isFree);
+  const member = (fixed.length > 0 ? fixed : peers.filter(fits)).find(free);
   if (!member && fixed.length > 0) return undefined;
-  const { agent } = member ? playerOf(state, member) : { ...getRole(state, role).player, ...state.plan.pinned };
-  return hasRoom(state, role, agent) ? { lane, offer, member } : undefined;
+  // A squad is named after its leader's task, unless the task names one.
+  const squad = review ? undefined : (spec.squad ?? (role.leads === "squad" ? id : undefined));
+  const conversation = review && role.adversarial ? `${id}#${attempt}` : !member || member.hired ? id : "own";
+  return { member, role: role.name, squad, conversation };
 }
 
-function* take(state: State, { lane, offer: { duty }, member: chosen }: Match): Rule {
+function match(state: State, lane: string, offer: Offer): Match | undefined {
+  const taker = takerOf(state, offer.duty, { lane });
+  if (!taker) return undefined;
+  const { member, role } = taker;
+  const { agent } = member ? playerOf(state, member) : { ...getRole(state, role).player, ...state.plan.pinned };
+  return hasRoom(state, role, agent) ? { lane, offer, taker } : undefined;
+}
+
+function* take(state: State, { lane, offer: { duty }, taker }: Match): Rule {
   const task = getTask(state, duty.task);
-  const role = getRole(state, chosen?.role ?? duty.review ?? task.spec.role ?? "");
+  const role = getRole(state, taker.role);
   if (yield* pauseAtLimit(state, role.name)) return;
-  // A squad is named after its leader's task, unless the task names one.
-  const squad = duty.review ? undefined : (task.spec.squad ?? (role.leads === "squad" ? task.id : undefined));
-  const member = chosen ?? (yield* hire(state, role.name, squad));
-  const fresh = duty.review && role.adversarial ? `${task.id}#${task.attempts}` : member.hired ? task.id : "own";
+  const member = taker.member ?? (yield* hire(state, role.name, taker.squad));
   if (!duty.review && task.member !== member.name) yield { type: "TaskAssigned", task: task.id, member: member.name };
-  yield { type: "DutyTaken", member: member.name, duty, lane, conversation: fresh };
+  yield { type: "DutyTaken", member: member.name, duty, lane, conversation: taker.conversation };
   if (role.leads === "squad" && member.squad !== undefined && !state.squads.get(member.squad)?.leader) {
     const known = state.squads.get(member.squad) ?? { name: member.squad, topology: "mesh", workers: [] };
     yield { type: "SquadFormed", squad: { ...known, leader: member.name } };

@@ -2,6 +2,7 @@ import type { Event, MemberEvent } from "./events.ts";
 import { append } from "./graph.ts";
 import { getMember, getRole, getTask } from "./lookup.ts";
 import type { Duty, Member } from "./member.ts";
+import type { MemberSpec } from "./plan.ts";
 import { noSpend, type Spend } from "./spend.ts";
 import type { State } from "./state.ts";
 
@@ -129,8 +130,8 @@ function endTurn(state: State, member: Member, how: Extract<MemberEvent, { type:
   member.paused = how === "paused";
 }
 
-function join(state: State, { spec, hired }: Extract<MemberEvent, { type: "MemberJoined" }>): void {
-  const member: Member = {
+export function newMember(spec: MemberSpec, hired: boolean): Member {
+  return {
     ...spec,
     hired,
     retired: false,
@@ -146,6 +147,10 @@ function join(state: State, { spec, hired }: Extract<MemberEvent, { type: "Membe
     reminded: false,
     spend: noSpend(),
   };
+}
+
+function join(state: State, { spec, hired }: Extract<MemberEvent, { type: "MemberJoined" }>): void {
+  const member = newMember(spec, hired);
   state.members.set(spec.name.toLowerCase(), member);
   append(state.byRole, spec.role, member);
   if (!state.spendByRole.has(spec.role)) state.spendByRole.set(spec.role, noSpend());

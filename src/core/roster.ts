@@ -40,8 +40,14 @@ export function* spawnMember(state: State, spec: MemberSpec, draft?: Role): Rule
   yield { type: "MemberJoined", spec, hired: false };
 }
 
-/** Adds a member named after its role. */
 export function* hire(state: State, role: string, squad?: string): Rule<Member> {
+  const name = nextName(state, role);
+  yield { type: "MemberJoined", spec: { name, role, squad }, hired: true };
+  return getMember(state, name);
+}
+
+/** A hired member is named after its role. */
+export function nextName(state: State, role: string, promised: string[] = []): string {
   const stem =
     role
       .replace(/[^\p{L}\p{N}_-]+/gu, "-")
@@ -49,9 +55,9 @@ export function* hire(state: State, role: string, squad?: string): Rule<Member> 
       .slice(0, 50) || "member";
   let number = (state.byRole.get(role)?.length ?? 0) + 1;
   const name = (): string => (number > 1 ? `${stem}-${number}` : stem);
-  while (findMember(state, name()) || [USER, RUNTIME].includes(name().toLowerCase())) number++;
-  yield { type: "MemberJoined", spec: { name: name(), role, squad }, hired: true };
-  return getMember(state, name());
+  while (findMember(state, name()) || [USER, RUNTIME].includes(name().toLowerCase()) || promised.includes(name()))
+    number++;
+  return name();
 }
 
 export function* windDown(state: State, by: string, name: string): Rule {

@@ -13,6 +13,8 @@ export interface Executor {
   run(job: Work, signal: AbortSignal): Promise<Outcome>;
   /** A hint: the member will soon have a turn there, so its workspace and agent can be got ready. */
   expect(member: string, placement: Placement): void;
+  /** A hint: the member, who is at work, will go straight on to another conversation in the same workspace. */
+  expectMore?(member: string): void;
   /** A hint: the member has no task, so its agent and workspace can be given up. At once, if it is `gone`. */
   rest(member: string, gone: boolean): void;
   /** A hint: this many members that are not yet known will soon work at the commit. */
@@ -49,6 +51,7 @@ export type Seen = Exclude<Sight, { screenshot: unknown }> | { png: string; capt
 export interface Host {
   /** Where agents in other processes reach the team tools. */
   url: string;
+  /** For the turn that the member is expected to have next. */
   casting(member: string): Promise<Casting>;
   /** From now on the member's token acts for this turn. Absent if the turn is no longer wanted. */
   openTurn(job: string): Promise<Orders | undefined>;

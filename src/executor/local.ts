@@ -30,6 +30,7 @@ export function localExecutor(machine: Machine, host: Host): Executor {
       return stand.inWorkspace(job.placement, signal, () => takeSnapshot(machine, job));
     },
     expect: (member: string, placement: Placement) => standOf(member).prepare(placement),
+    expectMore: (member) => standOf(member).prepareAgent(),
     rest(member, gone) {
       resting.add(member);
       const [longest] = resting;

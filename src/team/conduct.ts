@@ -3,7 +3,7 @@ import { Seats } from "../agents/seats.ts";
 import { realClock } from "../conductor/clock.ts";
 import { Conductor, type RunJob } from "../conductor/conductor.ts";
 import { Desk } from "../conductor/desk.ts";
-import { hinter } from "../conductor/hints.ts";
+import { Hints } from "../conductor/hints.ts";
 import { Journal } from "../conductor/journal.ts";
 import { runRepositoryJob } from "../conductor/repository-jobs.ts";
 import { Watchdog } from "../conductor/watchdog.ts";
@@ -100,7 +100,7 @@ async function conduct(
     const status = teamStatus(state);
     if (status !== "running" && !(status === "waiting" && options.wait)) end();
   };
-  conductor.subscribe(hinter(state, executor));
+  const hints = new Hints(conductor, executor, desk.expected);
   conductor.subscribe((step) => {
     options.onStep?.(step, state);
     notify.onStep(step);
@@ -121,6 +121,7 @@ async function conduct(
     await Promise.race([over, conductor.broken]);
   } finally {
     rmSync(addressFile(folder), { force: true });
+    hints.close();
     await conductor.stop();
     stragglers = await executor.close();
     watchdog.close();

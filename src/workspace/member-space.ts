@@ -49,8 +49,10 @@ export class MemberSpace {
 
   async place(member: string, placement: Placement, signal: AbortSignal): Promise<Workspace> {
     const stays = this.#state.placement?.id === placement.id && (await this.#isIntact());
+    const intact = stays || (await this.#isIntact());
     if (!stays) await this.save();
-    const moved = stays ? undefined : await this.#moveTo(member, placement);
+    // Saving has just read the files.
+    const moved = stays ? undefined : await this.#moveTo(member, placement, intact ? this.space.files.tree : undefined);
     if (stays && !(await entryAt(path.join(this.space.files.dir, ".git")))) await this.#restoreGit(placement.head);
     if (this.#ground.setup) {
       const tree = moved ?? (await this.#read());
@@ -139,18 +141,18 @@ export class MemberSpace {
     this.#spare = {};
   }
 
-  async #moveTo(member: string, placement: Placement): Promise<string> {
+  /** `present` is the tree of the files as they are, if that is known. */
+  async #moveTo(member: string, placement: Placement, present?: string): Promise<string> {
     const { store } = this.#ground;
     const saved = await store.objects.read(latestRef(member, placement));
     const start = await store.describe(saved?.id ?? placement.files ?? placement.head);
     const held = await expand(store, start.commit);
-    if (this.#state.member === member) {
+    if (this.#state.member !== member) await this.#checkOut(held.tree);
+    else if (held.tree !== present) {
       await this.#record({ member, placement });
       await this.space.checkOut(held.tree);
       // The member's ignored files stay, unless the new tree no longer ignores them.
       await this.space.files.removeUntracked("but not ignored", this.space.installed.outputs);
-    } else {
-      await this.#checkOut(held.tree);
     }
     await this.space.furnish(placement.head, held);
     await this.#record({ member, placement, ready: true });

@@ -22,6 +22,10 @@ export class WorkingFiles {
     this.git = (args, options) => store.git(args, { ...options, env });
   }
 
+  get tree(): string | undefined {
+    return this.#tree;
+  }
+
   async exists(): Promise<boolean> {
     return (await entryAt(this.dir))?.isDirectory() === true;
   }

@@ -51,8 +51,9 @@ async function start(seat: Seat, signal: AbortSignal): Promise<Session> {
   async function answer(question: Question): Promise<unknown> {
     if (question.subtype === "mcp_message") {
       const { method, params } = question.message;
-      if (method === "tools/call") run?.beginTeamCall(params?._meta?.["claudecode/toolUseId"]);
-      return answerMcp(seat.teamTools, question.message);
+      const id = params?._meta?.["claudecode/toolUseId"];
+      if (method === "tools/call") run?.beginTeamCall(id);
+      return answerMcp(seat.teamTools, question.message, () => id && run?.endAfter(id));
     }
     if (run && question.subtype === "hook_callback") return run.hook(question.input);
     // The hook has asked `permit` already.

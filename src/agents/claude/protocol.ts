@@ -54,7 +54,8 @@ export type Question =
 
 export type HookInput =
   | { hook_event_name: "PreToolUse"; tool_name: string; tool_use_id: string; tool_input: Record<string, unknown> }
-  | { hook_event_name: "PostToolBatch" | "SessionStart" };
+  | { hook_event_name: "PostToolBatch"; tool_calls: { tool_use_id: string }[] }
+  | { hook_event_name: "SessionStart" };
 
 export interface McpMessage {
   id?: string | number;

@@ -24,6 +24,8 @@ export class Run {
   readonly #tools = new Set<string>();
   /** Each resolves when its result is in the conversation. */
   readonly #teamCalls = new Map<string, PromiseWithResolvers<void>>();
+  /** Of the latest reply's tool calls: those that leave the member nothing to do, and whether any failed. */
+  #batch = { ending: new Set<string>(), failed: false };
   #isWindingDown = false;
   #working = false;
   #stopping: RunEnd | undefined;
@@ -63,6 +65,10 @@ export class Run {
     if (id) this.#teamCalls.set(id, Promise.withResolvers());
   }
 
+  endAfter(id: string): void {
+    this.#batch.ending.add(id);
+  }
+
   /** Stops once the tools that are running have finished. */
   windDown(): void {
     this.#isWindingDown = true;
@@ -93,6 +99,7 @@ export class Run {
         for (const block of typeof output.message.content === "string" ? [] : output.message.content) {
           if (block.type !== "tool_result") continue;
           observe(activityOf(block));
+          this.#batch.failed ||= block.is_error === true;
           this.#tools.delete(block.tool_use_id);
           this.#teamCalls.get(block.tool_use_id)?.resolve();
         }
@@ -129,6 +136,11 @@ export class Run {
       const taking = this.#turn.mailbox.take().then((mail) => (mail ? this.say(mail) : undefined));
       this.#taking = taking.catch((error: Error) => this.crash(error.message));
       await this.#taking;
+      const { ending, failed } = this.#batch;
+      this.#batch = { ending: new Set(), failed: false };
+      // A report made in the same breath as a call that failed was made blind.
+      const isOver = !failed && this.unread.size === 0 && ending.has(input.tool_calls.at(-1)?.tool_use_id ?? "");
+      if (isOver) return { continue: false, stopReason: "Your report ended that turn." };
     }
     return {};
   }

@@ -8,7 +8,11 @@ export const TEAM_PREFIX = `mcp__${SERVER}__`;
 const META = { "anthropic/alwaysLoad": true, "anthropic/maxResultSizeChars": 500_000 };
 
 /** Serves MCP over Claude Code's own pipes, so that it needs no token and no connection. */
-export async function answerMcp(tools: TeamTool[], { id = 0, method, params }: McpMessage): Promise<unknown> {
+export async function answerMcp(
+  tools: TeamTool[],
+  { id = 0, method, params }: McpMessage,
+  endTurn: () => void,
+): Promise<unknown> {
   const reply = (result: unknown): unknown => ({ mcp_response: { jsonrpc: "2.0", id, result } });
   if (method === "initialize") {
     const serverInfo = { name: SERVER, version: "1" };
@@ -20,7 +24,8 @@ export async function answerMcp(tools: TeamTool[], { id = 0, method, params }: M
   }
   const tool = method === "tools/call" && tools.find(({ name }) => name === params?.name);
   if (tool) {
-    const { text, refused } = await tool.call(params?.arguments ?? {});
+    const { text, refused, endsTurn } = await tool.call(params?.arguments ?? {});
+    if (endsTurn) endTurn();
     return reply({ content: [{ type: "text", text }], isError: refused });
   }
   if (method.startsWith("notifications/")) return reply({});
