@@ -12,6 +12,7 @@ import { meansYes, opensWith, type Question } from "./questions.ts";
 import { refuse } from "./refusal.ts";
 import { returnFindings } from "./review.ts";
 import type { State } from "./state.ts";
+import { cutTurnShort } from "./turns.ts";
 import { describeWaiver } from "./waivers.ts";
 
 export function* answerQuestion(state: State, by: string, id: string, answer: string): Rule {
@@ -35,6 +36,8 @@ function* act(state: State, question: Question, by: string, answer: string): Rul
     case "blocked":
       return void (yield* tell(question.member, `Answer to your question: ${answer}`));
     case "plan":
+      // A turn that began read-only cannot carry the plan out.
+      if (yes) yield* cutTurnShort(state, getMember(state, question.member));
       if (yes) yield { type: "PlanApproved", task, plan: question.plan };
       return void (yield* tell(
         question.member,
