@@ -15,7 +15,8 @@ export function systemPromptFor(seat: Seat, guides: string[]): string {
   const texts = guides.filter((name) => existsSync(path.join(seat.cwd, name))).map((name) => readGuide(name, seat));
   // One is often a link to another.
   const guidance = [...new Set(texts)].map((text) => `The repository's guidance for agents:\n${text}`);
-  return [WORKING_HABITS, seat.instructions, ...guidance, `Your workspace is ${seat.cwd}.`].join("\n\n");
+  // What all members share comes first, so that providers' prompt caches hit.
+  return [WORKING_HABITS, ...guidance, seat.instructions, `Your workspace is ${seat.cwd}.`].join("\n\n");
 }
 
 function readGuide(name: string, seat: Seat): string {
