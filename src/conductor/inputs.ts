@@ -52,7 +52,8 @@ const finding = z.object({
   id: z.string().optional(),
 });
 
-export const reportInput = z.object({
+/** Strict, as findings under a misspelt key would otherwise pass for none. */
+export const reportInput = z.strictObject({
   status: oneOf(REPORT_STATUSES),
   summary: text,
   subject: z.string().optional().describe("If you changed files: a commit subject, under 60 characters."),
@@ -98,6 +99,7 @@ export function tidy(input: unknown, schema: JsonSchema | undefined): unknown {
     properties?: Record<string, JsonSchema>;
     items?: JsonSchema;
   };
+  if (typeof input === "number" && words?.includes(String(input))) return String(input);
   if (typeof input === "string") {
     if ((type === "object" || type === "array") && /^\s*[[{]/.test(input))
       return tidy(parseOr(input), schema && { ...schema, type: undefined });
@@ -125,7 +127,8 @@ function parseOr(json: string): unknown {
 }
 
 export function parseResult(schema: JsonSchema, result: unknown): Record<string, unknown> {
-  const { result: parsed } = parseInput("The report", z.object({ result: z.fromJSONSchema(schema) }), {
+  const what = `The report, whose result must fit ${JSON.stringify(schema, (key, value) => (key === "description" && typeof value === "string" ? undefined : value))},`;
+  const { result: parsed } = parseInput(what, z.object({ result: z.fromJSONSchema(schema) }), {
     result: tidy(result ?? {}, schema),
   });
   return parsed as Record<string, unknown>;

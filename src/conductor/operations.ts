@@ -9,7 +9,7 @@ import { FOLLOW_UP_REVIEWS } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { needsHelp, resultSchema } from "../core/reports.ts";
 import type { State } from "../core/state.ts";
-import { id, listOf, parseResult, reportInput, taskInput, text } from "./inputs.ts";
+import { id, listOf, parseInput, parseResult, reportInput, taskInput, text } from "./inputs.ts";
 import { debateOf, draftedRole, spawnOf, taskOf } from "./staffing.ts";
 
 /** A `worker` is any member that leads nothing. */
@@ -38,7 +38,11 @@ export const OPERATIONS = {
       "Hand in your work, or say that you cannot go on. Call it last. The summary goes to whoever builds on your work.",
     who: MEMBERS,
     input: reportInput,
-    handle(report, state, caller) {
+    handle(given, state, caller) {
+      const misplaced = Array.isArray(given.result?.findings) && !given.findings?.length;
+      const report = misplaced
+        ? parseInput("The report", reportInput, { ...given, findings: given.result?.findings })
+        : given;
       const member = getMember(state, caller);
       const schema = member.duty && !needsHelp(report) ? resultSchema(state, member) : undefined;
       return { type: "report", report: schema ? { ...report, result: parseResult(schema, report.result) } : report };

@@ -11,29 +11,52 @@ export function blocks(state: State, { severity, reviewer, status }: Finding): b
   return status === "open" && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
 }
 
-function gist({ title, file = "" }: RaisedFinding): string {
-  return `${file}\n${title
+/** How reviewers mark a finding that they raise again. */
+const PREVIOUS = /^\W*PREV:?\s*(\w+)\W*/i;
+
+function wording({ title }: RaisedFinding): string {
+  return title
+    .replace(PREVIOUS, "")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, " ")
-    .trim()}`;
+    .trim();
+}
+
+function fileOf({ file }: RaisedFinding): string | undefined {
+  return file?.replace(/^\.\//, "") || undefined;
+}
+
+function gist(finding: RaisedFinding): string {
+  return `${fileOf(finding)}\n${wording(finding)}`;
+}
+
+function worstFirst(one: RaisedFinding, other: RaisedFinding): number {
+  return SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity);
 }
 
 /** A reviewer's findings after a new round. What it does not raise again is closed, and what is deferred stays so. */
 export function reconcileFindings(task: Task, reviewer: string, raised: RaisedFinding[]): Finding[] {
   const earlier = task.findings.filter((finding) => finding.reviewer === reviewer);
-  const byGist = new Map(earlier.map((finding) => [gist(finding), finding]));
-  const before = new Map(earlier.map((finding) => [finding.id, finding]));
   const now = new Map(
     earlier.map((each) => [each.id, each.status === "open" ? { ...each, status: "closed" as const } : each]),
   );
+  // Each is matched once, so that a milder finding of the same name cannot take a worse one's place.
+  const unmatched = new Map(earlier.map((finding) => [finding.id, { finding, words: wording(finding) }]));
   let count = task.findings.length;
-  for (const finding of raised) {
-    const known = before.get(finding.id ?? "") ?? byGist.get(gist(finding));
+  for (const finding of raised.toSorted(worstFirst)) {
+    const [words, file] = [wording(finding), fileOf(finding)];
+    const { finding: known } =
+      unmatched.get(finding.id ?? PREVIOUS.exec(finding.title)?.[1] ?? "") ??
+      unmatched
+        .values()
+        .find((each) => each.words === words && (!file || !each.finding.file || file === each.finding.file)) ??
+      {};
     const id = known?.id ?? `F${++count}`;
+    unmatched.delete(id);
     // The user deferred it as it stood then, not at any severity.
     const deferred = known?.status === "deferred" && known.severity === finding.severity;
     const again = known !== undefined && known.severity !== "Minor";
-    now.set(id, { ...finding, id, reviewer, status: deferred ? "deferred" : "open", again });
+    now.set(id, { ...finding, file, id, reviewer, status: deferred ? "deferred" : "open", again });
   }
   return [...now.values()];
 }
@@ -42,10 +65,9 @@ export function reconcileFindings(task: Task, reviewer: string, raised: RaisedFi
 export function mergedFindings(state: State): Finding[] {
   const reported = [...state.tasks.values()].flatMap(({ id, report, spec }) =>
     (report?.findings ?? []).map((raised): Reported => {
-      const file = raised.file?.replace(/^\.\//, "");
       return {
         task: id,
-        finding: { ...raised, file, id: "", reviewer: spec.role ?? "", status: "open", again: false },
+        finding: { ...raised, file: fileOf(raised), id: "", reviewer: spec.role ?? "", status: "open", again: false },
       };
     }),
   );
@@ -93,8 +115,7 @@ function isAbout(fault: Fault, { task, finding }: Reported): boolean {
   if (fault.some((each) => each.task === task)) return false;
   const [own, theirs] = [stemsOf(finding), stemsOf(first)];
   const shared = own.filter((stem) => theirs.includes(stem)).length;
-  if (!sameLine) return shared > 0 && shared * 2 >= Math.max(own.length, theirs.length);
-  return shared > 0 || (first.severity === "Minor") === (finding.severity === "Minor");
+  return shared > 0 && (sameLine || shared * 2 >= Math.max(own.length, theirs.length));
 }
 
 function stemsOf({ title }: RaisedFinding): string[] {

@@ -88,9 +88,14 @@ export function* dropQuestions(state: State, matches: (question: Question) => bo
   for (const { id } of findQuestions(state, matches)) yield { type: "QuestionClosed", question: id };
 }
 
-/** Whether the answer's first word is one of `words`, which are separated by `|`. */
+/** What may follow an answer's first word without changing its sense, as "nothing" or "only if" would. */
+const UNQUALIFIED =
+  /^[\s"'*]*($|[.,;:!–—]|-+\s|(it|this|that|these|those|them|the|all|both|please|go|do|and|for now)\b)/i;
+
+/** Whether the answer is plainly one of `words`, which are separated by `|`. */
 export function opensWith(answer: string, words: string): boolean {
-  return new RegExp(`^[\\s"'*]*(${words})(?![\\w/-])`, "i").test(answer);
+  const opening = new RegExp(`^[\\s"'*]*(${words})\\b`, "i").exec(answer);
+  return opening !== null && UNQUALIFIED.test(answer.slice(opening[0].length).replace(/^ *\r?\n/, "."));
 }
 
 export function meansYes(answer: string): boolean {

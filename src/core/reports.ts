@@ -1,4 +1,5 @@
 import type { Rule } from "./events.ts";
+import { describeFinding } from "./feedback.ts";
 import { failTask, relieve, withdraw } from "./lifecycle.ts";
 import { getRole, getTask, listNames, supervisorOf, workOf, writesOf } from "./lookup.ts";
 import { type Member, USER } from "./member.ts";
@@ -34,7 +35,9 @@ export function* report(state: State, member: Member, said: Report): Rule<string
     }
     if (!member.duty.review) checkDone(state, task, said);
   }
-  yield { type: "Reported", member: member.name, report: said };
+  // A second report in one turn withdraws findings only by saying so, with a list of its own.
+  const findings = said.findings ?? member.turn.report?.findings;
+  yield { type: "Reported", member: member.name, report: { ...said, findings } };
   return needsHelp(said) ? "Recorded. End your turn: the answer will wake you." : "Recorded. End your turn now.";
 }
 
@@ -57,7 +60,8 @@ export function* actOnReport(state: State, member: Member, said: Report): Rule {
   const { name, duty } = member;
   yield* dropQuestions(state, ({ kind, member: about }) => about === name && (kind === "blocked" || !needsHelp(said)));
   if (needsHelp(said)) {
-    const text = `${name} reports ${said.status}${duty ? ` on task ${duty.task}` : ""}: ${said.summary}`;
+    const findings = (said.findings ?? []).map((finding) => `\n- ${describeFinding(finding)}`).join("");
+    const text = `${name} reports ${said.status}${duty ? ` on task ${duty.task}` : ""}: ${said.summary}${findings}`;
     const interviews = workOf(state, member)?.spec.interview;
     return void (yield* ask(state, {
       kind: "blocked",

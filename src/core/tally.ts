@@ -43,14 +43,14 @@ export function choicesIn(votes: Vote[]): string[] {
   return [...Map.groupBy(named, choiceKey).values()].flatMap((wordings) => wordings.slice(0, 1));
 }
 
-/** A majority is more than half of those who chose. The order of the votes does not matter. */
+/** A majority is more than half of all debaters. The order of the votes does not matter. */
 export function tally(votes: Vote[]): Tally {
   const cast = votes.filter(({ choice }) => choice?.trim());
   const camps = choicesIn(cast).map((choice) => ({ choice, backers: cast.filter((vote) => backs(vote, choice)) }));
   const [best] = camps.sort((one, other) => other.backers.length - one.backers.length);
   const dissent = cast.filter((vote) => !best?.backers.includes(vote));
-  const vetoed = dissent.some(({ critical, confidence }) => critical && confidence === "High");
-  if (!best || vetoed || dissent.length >= best.backers.length) return { outcome: "split", choice: null };
+  const vetoed = votes.some((vote) => !best?.backers.includes(vote) && vote.critical && vote.confidence === "High");
+  if (!best || vetoed || best.backers.length * 2 <= votes.length) return { outcome: "split", choice: null };
   return { outcome: dissent.length === 0 ? "consensus" : "majority", choice: best.choice };
 }
 
