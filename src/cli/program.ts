@@ -238,7 +238,7 @@ function steering(program: Command, use: Use): void {
     .argument("<team>")
     .argument("[member]", "default: any seat that is open")
     .description("play a member of a team run with --agent seat")
-    .option("--done", "end the turn that you hold without a report, and wait for the next")
+    .option("--done", "end the turn that you hold without a report")
     .option("--json", JSON_HELP)
     .action(use(async () => (await steer()).seat));
   program

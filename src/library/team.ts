@@ -15,7 +15,7 @@ import { saveDraftedRoles } from "../team/drafted-roles.ts";
 import type { Env, TeamFolder } from "../team/folders.ts";
 import { isLocked } from "../team/lock.ts";
 import { mergeTeam, queueSync, syncToHandOver } from "../team/merge.ts";
-import { operate, stopTeam, takeSeat } from "../team/operate.ts";
+import { leaveSeat, operate, stopTeam, takeSeat } from "../team/operate.ts";
 import { openPullRequests } from "../team/pull-request.ts";
 import { readState, readTeam } from "../team/read.ts";
 import { retryTasks } from "../team/retry.ts";
@@ -118,9 +118,14 @@ export class Team {
     await stopTeam(this.#folder);
   }
 
-  /** Waits for a turn of a member whose agent is `seat`. `done` first ends its last. Nothing if the team has ended. */
-  seat(member?: string, { done }: { done?: boolean } = {}): Promise<OpenSeat | undefined> {
-    return takeSeat(this.#folder, member, done);
+  /** Waits for a turn of a member whose agent is `seat`. Nothing if the team has ended. */
+  seat(member?: string): Promise<OpenSeat | undefined> {
+    return takeSeat(this.#folder, member);
+  }
+
+  /** Ends that turn without a report. */
+  leaveSeat(member: string): Promise<void> {
+    return leaveSeat(this.#folder, member);
   }
 
   /** Runs the checks again on a clean copy of the branch. There is one result for each repository. */

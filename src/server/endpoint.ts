@@ -76,9 +76,12 @@ function routes({ conductor, desk, seats, stop }: Served, userToken: string): Ho
     return (await import("./mcp.ts")).serveMcp(tools, context.req.raw);
   });
   app.post("/seat", async (context) => {
-    const { member, done } = await context.req.json();
-    if (done) seats.endTurn(getMember(conductor.state, member).name);
+    const { member } = await context.req.json();
     return context.json(accepted(JSON.stringify(await seats.take(member, context.req.raw.signal))));
+  });
+  app.post("/leave-seat", async (context) => {
+    seats.endTurn(getMember(conductor.state, (await context.req.json()).member).name);
+    return context.json(accepted("That turn is over."));
   });
   app.post("/end-turn", async (context) => {
     const { seat, turn } = await context.req.json();

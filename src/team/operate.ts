@@ -57,14 +57,18 @@ async function operateAtRest(folder: TeamFolder, tool: string, input: unknown, s
   }
 }
 
-/** Waits for the turn of a member that `seat` plays. `done` first ends its last. Nothing if no more turns will come. */
-export async function takeSeat(folder: TeamFolder, member?: string, done?: boolean): Promise<OpenSeat | undefined> {
-  if (done && member === undefined) refuse("Say whose turn is done: ropeteam seat <team> <member> --done");
+/** Waits for the turn of a member that `seat` plays. Nothing if no more turns will come. */
+export async function takeSeat(folder: TeamFolder, member?: string): Promise<OpenSeat | undefined> {
   // The conductor hangs up on those who still wait when the team ends.
-  const reply = await askConductor(folder, "/seat", { member, done }).catch((error: NodeJS.ErrnoException) => {
+  const reply = await askConductor(folder, "/seat", { member }).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ECONNRESET") throw error;
   });
   return reply ? JSON.parse(reply) : undefined;
+}
+
+/** Ends the turn that was taken, without a report. */
+export async function leaveSeat(folder: TeamFolder, member: string): Promise<void> {
+  await askConductor(folder, "/leave-seat", { member });
 }
 
 /** Resolves once every member has stopped. False if the team was not running. */

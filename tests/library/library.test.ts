@@ -85,7 +85,8 @@ test("a program takes a seat", async () => {
   const { project, request } = await setUp({ tasks: [{ id: "api" }] });
   const team = await project.start({ ...request, agent: "seat" });
   expect(await team.seat()).toMatchObject({ member: "api", text: expect.stringContaining("# Task api") });
-  expect((await team.seat("api", { done: true })).text).toContain("is still open");
+  await team.leaveSeat("api");
+  expect((await team.seat("api")).text).toContain("is still open");
   await team.stop();
   expect(await team.seat()).toBeUndefined();
 });

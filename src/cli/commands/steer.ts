@@ -1,7 +1,7 @@
 import { refuse } from "../../core/refusal.ts";
 import { findTeam, type TeamFolder } from "../../team/folders.ts";
 import { isLocked } from "../../team/lock.ts";
-import { operate, stopTeam, takeSeat } from "../../team/operate.ts";
+import { leaveSeat, operate, stopTeam, takeSeat } from "../../team/operate.ts";
 import { readTeam } from "../../team/read.ts";
 import { here, print, printJson } from "../output.ts";
 
@@ -67,7 +67,12 @@ export async function seat(
   flags: { done?: boolean; json?: boolean },
 ): Promise<number> {
   const folder = findTeam(here(), team);
-  const open = await takeSeat(folder, member, flags.done);
+  if (flags.done) {
+    await leaveSeat(folder, member ?? refuse("Say whose turn is done: ropeteam seat <team> <member> --done"));
+    print(`Your turn is over. To wait for the next: ropeteam seat ${team} ${member}`);
+    return 0;
+  }
+  const open = await takeSeat(folder, member);
   if (!open) {
     print(`There are no more turns: the team is ${readTeam(folder).status}.`);
     return 1;
