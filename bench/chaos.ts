@@ -8,7 +8,7 @@ const TEAMS_AT_ONCE = 3;
 const began = performance.now();
 const { tree } = await chaosTeam();
 // Kills then spread over a team's whole life, however fast the machine is.
-const gapMs = Math.round((performance.now() - began) / 4);
+const gapMs = Math.round((performance.now() - began) / 8);
 const totals: Record<string, number> = { teams: 0, kills: 0, "teams that broke a guarantee": 0 };
 const add = (what: string, times: number): void => {
   totals[what] = (totals[what] ?? 0) + times;

@@ -15,11 +15,13 @@ async function main([command, ...rest]: string[]): Promise<number> {
   return (await import("./program.ts")).runProgram(process.argv);
 }
 
-function explain(error: Error): number {
+async function explain(error: Error): Promise<number> {
   const refused = error instanceof Refusal;
   process.stderr.write(
     `Error: ${printable((!refused && process.env.ROPETEAM_DEBUG && error.stack) || error.message)}\n`,
   );
+  if ((await import("../workspace/disk.ts")).saysDiskIsFull(error.message))
+    process.stderr.write("The disk is full. Free some space (`ropeteam gc` helps) and go on. No work is lost.\n");
   return refused ? EXIT.badInput : EXIT.failed;
 }
 

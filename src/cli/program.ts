@@ -288,6 +288,18 @@ function finishing(program: Command, use: Use): void {
     .option("--keep-branch", "leave its branch")
     .option("-y, --yes", "do not ask, although unmerged work goes with it")
     .action(use(async () => (await finish()).remove));
+  const storage = async (): Promise<typeof import("./commands/storage.ts")> => import("./commands/storage.ts");
+  program
+    .command("saved")
+    .argument("[team]", TEAM)
+    .description("list the work that members left, landed or not, and how to get it")
+    .option("--json", "print a JSON array")
+    .action(use(async () => (await storage()).saved));
+  program
+    .command("gc")
+    .description("free disk space in all projects; no work is lost, and teams can be resumed")
+    .option("--json", JSON_HELP)
+    .action(use(async () => (await storage()).gc));
 }
 
 function settingUp(program: Command, use: Use): void {

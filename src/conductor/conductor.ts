@@ -41,9 +41,8 @@ export class Conductor {
   }
 
   /** Resolves once the command's events are on disk. Rejects with a `Refusal` if the rules forbid it. */
-  async submit(command: Command): Promise<Reply> {
+  async submit(command: Command, at = this.clock.now()): Promise<Reply> {
     if (this.#failure) throw this.#failure.error;
-    const at = this.clock.now();
     let decided: ReturnType<typeof step>;
     try {
       decided = step(this.state, command, at);
@@ -71,10 +70,14 @@ export class Conductor {
     return () => this.#listeners.delete(listener);
   }
 
+  /** For a conductor that died without saying so. It stopped at its last step: the time since then was not work. */
+  recordDeath(): Promise<Reply> {
+    return this.submit({ type: "stop" }, this.state.clock.now);
+  }
+
   /** Runs the jobs that are due, from now on. A fresh start and a resume are the same. */
   async start(run: RunJob): Promise<void> {
-    // The last conductor died without saying so.
-    if (this.state.rest === undefined) await this.submit({ type: "stop" });
+    if (this.state.rest === undefined) await this.recordDeath();
     await this.submit({ type: "resume" });
     this.#run = run;
     for (const job of this.state.jobs.values()) this.#launch(job);

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import path from "node:path";
 import type { Activity, ToolRequest, ToolResult } from "../agents/driver.ts";
@@ -12,6 +11,7 @@ import type { Member, Message } from "../core/member.ts";
 import { meansYes } from "../core/questions.ts";
 import { Refusal, refuse } from "../core/refusal.ts";
 import type { Casting, Host, Orders, Seen } from "../executor/executor.ts";
+import { newToken } from "../workspace/environment.ts";
 import type { Conductor } from "./conductor.ts";
 import { maskSecrets } from "./inputs.ts";
 import { perform, toolsOf } from "./perform.ts";
@@ -66,7 +66,7 @@ export class Desk implements Omit<Host, "url"> {
     const { state } = this.#conductor;
     const { name } = member;
     const role = getRole(state, member.role);
-    const token = this.#tokens.get(`${name} ${holder}`) ?? randomBytes(24).toString("base64url");
+    const token = this.#tokens.get(`${name} ${holder}`) ?? newToken();
     this.#tokens.set(`${name} ${holder}`, token);
     if (!this.#passes.has(token)) this.#passes.set(token, { name, turn: "" });
     return {

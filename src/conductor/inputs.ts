@@ -5,6 +5,8 @@ import { type JsonSchema, MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { REPORT_STATUSES } from "../core/task.ts";
 
+export const TOO_LARGE = `The input is over ${MAXIMUM.fileBytes / 2 ** 20} MB. Put the details in a file, and name the file.`;
+
 const squeeze = (word: string): string => word.toLowerCase().replace(/[^\p{L}\p{N}+#]/gu, "");
 
 function oneOf<const Word extends string>(
@@ -28,7 +30,7 @@ export const text = z
 
 export const id = z.preprocess(
   (value) => (typeof value === "number" ? String(value) : value),
-  z.string().regex(/^[^\s"<>]{1,200}$/, "must be a short name without spaces"),
+  z.string().regex(/^[^\s"<>\p{Cc}]{1,200}$/u, "must be a short name without spaces"),
 );
 
 export function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {

@@ -2,11 +2,11 @@ import type { TeamTool } from "../agents/driver.ts";
 import type { Caller } from "../core/decide.ts";
 import { findMember, getMember, getRole, playerOf } from "../core/lookup.ts";
 import { type Member, USER } from "../core/member.ts";
-import type { JsonSchema } from "../core/plan.ts";
+import { type JsonSchema, MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
 import type { Conductor } from "./conductor.ts";
-import { jsonSchemaOf, parseInput, tidy } from "./inputs.ts";
+import { jsonSchemaOf, parseInput, TOO_LARGE, tidy } from "./inputs.ts";
 import { type Audience, audienceOf, type Operation, operationsFor } from "./operations.ts";
 
 const schemas = new Map<Operation, JsonSchema>();
@@ -50,6 +50,7 @@ export async function perform(conductor: Conductor, by: Caller, name: string, in
   const allowed = new Map(operationsFor(audienceOf(state, findMember(state, by.name))));
   const operation =
     allowed.get(name) ?? refuse(`You have no tool "${name}". Yours are: ${[...allowed.keys()].join(", ")}.`);
+  if (JSON.stringify(input ?? {}).length > MAXIMUM.fileBytes) refuse(TOO_LARGE);
   const parsed = parseInput(`The input of ${name}`, operation.input, tidy(input ?? {}, schemaOf(operation)));
   const action = operation.handle(parsed, state, by.name);
   return typeof action === "string" ? action : String(await conductor.submit({ ...action, by }));

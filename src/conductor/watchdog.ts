@@ -12,9 +12,11 @@ interface Watch {
 /** Tells the core when a member has been silent for the stall limit. Signs of life are too many for the journal. */
 export class Watchdog {
   readonly #conductor: Conductor;
+  readonly #redact: (text: string) => string;
   readonly #watches = new Map<string, Watch>();
 
-  constructor(conductor: Conductor) {
+  constructor(conductor: Conductor, redact = (text: string): string => text) {
+    this.#redact = redact;
     this.#conductor = conductor;
     conductor.subscribe(({ events }) => {
       for (const event of events) {
@@ -29,11 +31,11 @@ export class Watchdog {
     const watch = this.#watches.get(member) ?? this.#watch(member);
     watch.lastSign = this.#conductor.clock.now();
     watch.silences = 0;
-    if (activity.kind === "text") watch.progress = (watch.progress + activity.text).slice(-300);
+    if (activity.kind === "text") watch.progress = this.#redact(watch.progress + activity.text).slice(-300);
     if (activity.kind === "tool-ended") watch.tools.delete(activity.id);
     if (activity.kind === "tool-started") {
       watch.tools.add(activity.id);
-      watch.progress = `${activity.tool} ${activity.detail}`.slice(0, 300);
+      watch.progress = this.#redact(`${activity.tool} ${activity.detail}`).slice(0, 300);
     }
   }
 

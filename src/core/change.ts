@@ -22,6 +22,8 @@ export interface Snapshot {
   changes: Change[];
   /** Changed paths that were left out, because the role may not land them. */
   dropped: string[];
+  /** Files and folders that were left out, and not saved, because the change would be too large with them. */
+  excess?: string[];
   /** Paths to which the change adds conflict markers. */
   markers: string[];
   /** Lines that the change adds with TODO or FIXME and no reference to an issue, as `path: text`. */

@@ -4,7 +4,7 @@ import { recordSight, type Sight } from "./browsing.ts";
 import type { Rule } from "./events.ts";
 import { pauseAtLimit, raiseLimits, tick } from "./limits.ts";
 import { getMember, getTask } from "./lookup.ts";
-import { readMail, sendMessage } from "./mail.ts";
+import { addNote, readMail, sendMessage } from "./mail.ts";
 import { type Message, RUNTIME, USER } from "./member.ts";
 import { failJob, finishJob, type Outcome } from "./outcomes.ts";
 import type { Budget, MemberSpec, Role, TaskSpec } from "./plan.ts";
@@ -13,7 +13,6 @@ import { refuse } from "./refusal.ts";
 import { report } from "./reports.ts";
 import { askPermission, askUser, requestFiles, requestSpawn, submitPlan } from "./requests.ts";
 import { spawnMember, windDown } from "./roster.ts";
-import { checkNote } from "./routing.ts";
 import type { Usage } from "./spend.ts";
 import type { State } from "./state.ts";
 import { teamStatus } from "./status.ts";
@@ -134,8 +133,7 @@ function* act(state: State, action: Action & { by: Caller }): Rule<Reply> {
     case "requestSpawn":
       return yield* requestSpawn(state, getMember(state, by), action.staffing, action.written);
     case "addNote":
-      checkNote(state, by, getTask(state, action.task));
-      yield { type: "TaskNoted", task: getTask(state, action.task).id, by, text: action.text };
+      yield* addNote(state, by, getTask(state, action.task), action.text);
       return "Noted.";
     case "addTasks":
       yield* proposeTasks(state, by, action.tasks);

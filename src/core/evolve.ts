@@ -17,6 +17,8 @@ export function moveClock(state: State, at: number): void {
   const { now, worked } = state.clock;
   const busy = state.rest === undefined && state.jobs.size > 0;
   state.clock = { now: at, worked: worked + (busy ? Math.max(0, at - now) : 0) };
+  // The machine's clock was set back between two conductors. A provider's wait must not grow by as much.
+  if (at < now) state.waits = new Map([...state.waits].map(([agent, until]) => [agent, until - (now - at)]));
 }
 
 /** Folds one event into the state, in place: a copy would cost as much as the team's whole history. */

@@ -1,4 +1,5 @@
 // What a member is told when a gate sends its work back.
+import { MAXIMUM } from "./plan.ts";
 import type { Feedback, Finding, RaisedFinding } from "./task.ts";
 import type { Evidence } from "./trials.ts";
 
@@ -38,6 +39,12 @@ export const FEEDBACK = {
     title: "The change touches files outside the task's scope",
     detail: bullets(violations),
     advice: `Delete the added files and restore the others (git checkout ${base.slice(0, 12)} -- <path>). If you need one of them, ask with request_file.`,
+  }),
+  excess: (paths: string[]): Feedback => ({
+    kind: "gate",
+    title: `The change is too large: it may have ${MAXIMUM.newFiles} new files, and ${MAXIMUM.changedBytes / 2 ** 20} MB of changed files`,
+    detail: bullets(paths),
+    advice: "If these are generated or downloaded, delete them or add them to .gitignore. Otherwise report BLOCKED.",
   }),
   markers: (paths: string[]): Feedback => ({
     kind: "gate",

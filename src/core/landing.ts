@@ -100,9 +100,8 @@ export function* finishPublish(state: State, job: JobOf<"publish">, { at }: Outc
   const { repo } = job;
   if (at === job.to) return yield { type: "BranchPublished", repo, commit: job.to };
   const branch = branchName(state);
-  const restore = job.from ? `git branch -f ${branch} ${job.from}` : `git branch -m ${branch} <another name>`;
   const text =
     `Something other than the team has ${at ? `moved ${branch} to ${at.slice(0, 12)}` : `deleted ${branch}`}, so it was left alone. ` +
-    `The team's work is safe at ${getLine(state, repo).tip.slice(0, 12)}. Keep any commits of yours on another branch, run \`${restore}\`, and resume.`;
+    `The team's work is safe at ${getLine(state, repo).tip.slice(0, 12)}. Rename that branch (git branch -m ${branch} <another name>) and resume: the team then makes its own again.`;
   yield* ask(state, { kind: "fault", repo, to: USER, text });
 }

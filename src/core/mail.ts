@@ -2,12 +2,12 @@ import { checkSealed } from "./debate.ts";
 import type { Rule } from "./events.ts";
 import { findMember, getMember } from "./lookup.ts";
 import { type Member, type Message, RUNTIME, USER } from "./member.ts";
+import { MAXIMUM } from "./plan.ts";
 import { refuse } from "./refusal.ts";
 import { hire } from "./roster.ts";
-import { checkRoute, hearsBroadcast } from "./routing.ts";
+import { checkNote, checkRoute, hearsBroadcast } from "./routing.ts";
 import type { State } from "./state.ts";
-
-const INBOX_LIMIT = 10_000;
+import type { Task } from "./task.ts";
 
 /** Stores a message for members that may be reached, and gives its id. */
 export function* deliver(
@@ -37,11 +37,24 @@ export function* sendMessage(state: State, from: string, to: string, text: strin
   const onCall = to.toLowerCase() === "researcher" && !findMember(state, to) && state.roles.has("researcher");
   const recipients = onCall ? [yield* hire(state, "researcher")] : recipientsOf(state, sender, to);
   if (sender && !onCall) checkSealed(state, sender, recipients);
-  const swamped = recipients.find(({ inbox }) => inbox.length >= INBOX_LIMIT);
-  if (swamped) refuse(`${swamped.name} has ${INBOX_LIMIT} unread messages. Send no more until it has read them.`);
+  const swamped = recipients.find(
+    ({ inbox }) => inbox.length >= MAXIMUM.inbox || lengthOf(inbox) + text.length > MAXIMUM.inboxBytes,
+  );
+  if (swamped) refuse(`${swamped.name} has too much unread mail. Send no more until it has read it.`);
   const names = recipients.map(({ name }) => name);
   const id = yield* deliver(state, from, names, text, { depth: sender ? sender.depth + 1 : 0 });
   return `Sent ${id} to ${names.join(", ")}.`;
+}
+
+export function* addNote(state: State, by: string, task: Task, text: string): Rule {
+  checkNote(state, by, task);
+  if (task.notes.length >= MAXIMUM.notes || lengthOf(task.notes) + text.length > MAXIMUM.notesBytes)
+    refuse(`Task ${task.id} has no room for this note. Keep it in a file, or send it as a message.`);
+  yield { type: "TaskNoted", task: task.id, by, text };
+}
+
+function lengthOf(all: { text: string }[]): number {
+  return all.reduce((sum, { text }) => sum + text.length, 0);
 }
 
 function checkSender(state: State, sender: Member, to: string): void {

@@ -294,4 +294,13 @@ export const MAXIMUM = {
   fileBytes: 8 * 1024 * 1024,
   /** Of a command's output, split between its start and its end. */
   outputBytes: 24 * 1024,
+  /** A member's unread messages. */
+  inbox: 10_000,
+  inboxBytes: 16 * 1024 * 1024,
+  /** A task's notes, which are in each of its briefs. */
+  notes: 1_000,
+  notesBytes: 1024 * 1024,
+  /** What a member can hand in at one time. */
+  newFiles: 20_000,
+  changedBytes: 100 * 1024 * 1024,
 } as const;

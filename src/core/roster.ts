@@ -11,6 +11,8 @@ import { interruptTurn } from "./turns.ts";
 
 /** Safe in a path, a ref, a shell word and a message's header. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
+/** A file's name holds 255 bytes, with its ending. */
+const NAME_BYTES = 240;
 
 export function validateMembers(state: State, specs: MemberSpec[]): void {
   if (state.members.size + specs.length > MAXIMUM.members) {
@@ -19,7 +21,8 @@ export function validateMembers(state: State, specs: MemberSpec[]): void {
   const names = new Set<string>();
   for (const { name, role } of specs) {
     const key = name.toLowerCase();
-    if (!NAME.test(name)) refuse(`"${name}" cannot name a member. Use up to 64 letters, digits, "-" and "_".`);
+    if (!NAME.test(name) || new TextEncoder().encode(key).length > NAME_BYTES)
+      refuse(`"${name}" cannot name a member. Use up to 64 letters, digits, "-" and "_".`);
     if (key === USER || key === RUNTIME) refuse(`The name "${name}" is reserved. Pick another.`);
     if (state.members.has(key) || names.has(key)) {
       refuse(

@@ -15,7 +15,7 @@ import { advanceTask } from "./tasks.ts";
  * state is as it was. After any other error it is not to be used again: replay the journal.
  */
 export function step(state: State, command: Command, now: number): { events: Event[]; reply: Reply } {
-  const { clock } = state;
+  const { clock, waits } = state;
   const events: Event[] = [];
   const agenda = new Set<string>();
   function run<Result>(rule: Rule<Result>): Result {
@@ -36,7 +36,7 @@ export function step(state: State, command: Command, now: number): { events: Eve
       throw new Error("A rule refused after it had acted.", { cause: error });
     throw error;
   } finally {
-    if (events.length === 0) state.clock = clock;
+    if (events.length === 0) Object.assign(state, { clock, waits });
   }
 }
 

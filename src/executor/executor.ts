@@ -67,6 +67,14 @@ export interface Host {
 
 /** Masks secrets in what a command or an agent printed. */
 export function maskOutcome(outcome: Outcome, redact: (text: string) => string): Outcome {
-  if ("output" in outcome) return { ...outcome, output: redact(outcome.output) };
+  if ("output" in outcome) {
+    const { output, tests } = outcome;
+    return {
+      ...outcome,
+      output: redact(output),
+      ...(tests && { tests: { ...tests, failed: tests.failed.map(redact) } }),
+    };
+  }
+  if ("todos" in outcome) return { ...outcome, todos: outcome.todos.map(redact) };
   return "error" in outcome ? { ...outcome, error: redact(outcome.error) } : outcome;
 }

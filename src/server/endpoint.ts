@@ -1,15 +1,17 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ToolResult } from "../agents/driver.ts";
 import type { Seats } from "../agents/seats.ts";
 import type { Conductor } from "../conductor/conductor.ts";
 import type { Desk } from "../conductor/desk.ts";
+import { TOO_LARGE } from "../conductor/inputs.ts";
 import { outsider, perform, toolsOf } from "../conductor/perform.ts";
 import { getMember } from "../core/lookup.ts";
 import type { Member } from "../core/member.ts";
 import { MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
+import { newToken } from "../workspace/environment.ts";
 import { type Listening, listen } from "./listen.ts";
 
 export interface Served {
@@ -22,7 +24,6 @@ export interface Served {
 const accepted = (text: string): ToolResult => ({ text, refused: false });
 export const refused = (text: string): ToolResult => ({ text, refused: true });
 
-const TOO_LARGE = `The input is over ${MAXIMUM.fileBytes / 2 ** 20} MB. Put the details in a file, and name the file.`;
 export const limitBody = bodyLimit({
   maxSize: MAXIMUM.fileBytes,
   onError: (context) => context.json(refused(TOO_LARGE), 413),
@@ -39,7 +40,7 @@ export function sameSecret(given: string, secret: string): boolean {
 
 /** The running team on loopback, for members in other processes and for the user's other commands. */
 export async function openEndpoint(served: Served): Promise<Listening & { userToken: string }> {
-  const userToken = randomBytes(24).toString("base64url");
+  const userToken = newToken();
   return { ...(await listen(routes(served, userToken).fetch)), userToken };
 }
 

@@ -18,6 +18,7 @@ import { openEndpoint } from "../server/endpoint.ts";
 import { type TeamView, viewOf } from "../views/team.ts";
 import { redactSecrets } from "../workspace/environment.ts";
 import { addressFile } from "./address.ts";
+import { restoreBranches } from "./branches.ts";
 import type { Env, TeamFolder } from "./folders.ts";
 import { lockTeam } from "./lock.ts";
 import { openMachine, playersOf, preloadAgents } from "./machine.ts";
@@ -67,6 +68,7 @@ async function conduct(
   const journal = Journal.open(folder.journal);
   defer(() => journal.close());
   const state = journal.load();
+  await restoreBranches(state, folder, env);
   if (state.rest === "complete") return { ...viewOf(state, false), stragglers: [] };
 
   const seats = new Seats();
@@ -74,7 +76,7 @@ async function conduct(
   defer(machine.close);
   const redact = redactSecrets(env);
   const conductor = new Conductor(state, (steps) => journal.append(steps), realClock);
-  const watchdog = new Watchdog(conductor);
+  const watchdog = new Watchdog(conductor, redact);
   const transcripts = new Transcripts(folder, redact);
   defer(() => transcripts.close());
   const desk = new Desk(conductor, {

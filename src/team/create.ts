@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
+import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { Seats } from "../agents/seats.ts";
 import { realClock } from "../conductor/clock.ts";
@@ -10,7 +9,7 @@ import { initialState, type Starts } from "../core/state.ts";
 import { step } from "../core/step.ts";
 import { type TeamView, viewOf } from "../views/team.ts";
 import { fields, userGit } from "../workspace/git.ts";
-import { type Env, type TeamFolder, teamFolder } from "./folders.ts";
+import { type Env, isTeam, rootFile, siteDirs, type TeamFolder, teamFolder } from "./folders.ts";
 import { lockTeam } from "./lock.ts";
 import { openMachine } from "./machine.ts";
 
@@ -24,7 +23,7 @@ export function previewTeam(plan: Plan): TeamView {
 
 export async function checkNameIsFree(plan: Plan, env: Env): Promise<void> {
   const { team } = plan;
-  if (existsSync(teamFolder(env, plan.root, team).journal)) refuseTaken(team);
+  if (isTeam(teamFolder(env, plan.root, team))) refuseTaken(team);
   for (const repo of plan.branch ? plan.repos : []) {
     const git = userGit(path.resolve(plan.root, repo.name));
     const branches = fields(await git(["for-each-ref", "--format=%(refname:lstrip=2)%00", "refs/heads/ropeteam"]));
@@ -53,11 +52,12 @@ export async function createTeam(plan: Plan, env: Env): Promise<TeamFolder> {
   await mkdir(folder.dir, { recursive: true, mode: 0o700 });
   const unlock = lockTeam(folder) ?? refuseTaken(plan.team);
   try {
-    if (existsSync(folder.journal)) refuseTaken(plan.team);
+    if (isTeam(folder)) refuseTaken(plan.team);
     const draft = `${folder.journal}.new`;
     // An earlier start that died here has left nothing that anyone did work in.
-    const leftovers = [draft, `${draft}-wal`, ...plan.repos.map((_, index) => path.join(folder.dir, `repo-${index}`))];
+    const leftovers = [draft, `${draft}-journal`, `${draft}-wal`, ...siteDirs(folder)];
     await Promise.all(leftovers.map((each) => rm(each, { recursive: true, force: true })));
+    await writeFile(rootFile(folder), await realpath(plan.root));
     const starts = await firstCommits(plan, folder, env);
     const at = realClock.now();
     const { events } = step(initialState(plan, starts, at), { type: "formTeam" }, at);

@@ -1,10 +1,12 @@
-import { rm } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { rename } from "node:fs/promises";
 import path from "node:path";
-import { Refusal, refuse } from "../core/refusal.ts";
+import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
 import { deleteTeamBranch, findTeamBranch } from "../workspace/checkout.ts";
+import { removeTree } from "../workspace/disk.ts";
 import { userGit } from "../workspace/git.ts";
-import type { TeamFolder } from "./folders.ts";
+import { DELETED, type TeamFolder } from "./folders.ts";
 import { lockTeam } from "./lock.ts";
 import { rootOf } from "./merge.ts";
 import { readState } from "./read.ts";
@@ -18,11 +20,12 @@ export async function deleteTeam(folder: TeamFolder, { keepBranch = false } = {}
   const unlock = lockTeam(folder) ?? refuse(`Team ${name} is running. Stop it first: ropeteam stop ${name}`);
   try {
     const state = readIfWhole(folder);
-    const damaged = "Its journal was damaged, so its branch, if any, is kept.";
+    const damaged = "Its journal could not be read, so its branch, if any, is kept.";
     const notes = !state ? [damaged] : state.plan.branch && !keepBranch ? await deleteBranches(state) : [];
-    // Without its journal the team is gone, even if removing the rest is cut short.
-    await rm(folder.journal);
-    await rm(folder.dir, { recursive: true, force: true, maxRetries: 3 });
+    // The team is gone at once, even if removing its files is cut short.
+    const leftover = `${folder.dir}.${randomUUID()}${DELETED}`;
+    await rename(folder.dir, leftover);
+    await removeTree(leftover);
     return notes;
   } finally {
     unlock();
@@ -47,8 +50,7 @@ async function deleteBranches(state: State): Promise<string[]> {
 function readIfWhole(folder: TeamFolder): State | undefined {
   try {
     return readState(folder);
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
+  } catch {
+    return undefined;
   }
 }

@@ -19,7 +19,8 @@ function attempt({ dir }: Pick<TeamFolder, "dir">, statement: string, timeout: n
 
 /** Gives the function that unlocks, or nothing if another holds the lock. It outwaits those who only look. */
 export function lockTeam(folder: Pick<TeamFolder, "dir">): (() => void) | undefined {
-  const db = attempt(folder, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE", 200);
+  // With the rollback journal in memory it writes nothing, and so works on a full disk.
+  const db = attempt(folder, "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE", 200);
   return db && (() => db.close());
 }
 

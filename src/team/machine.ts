@@ -11,7 +11,7 @@ import { openSandbox } from "../workspace/open-sandbox.ts";
 import { openSite, type SiteOptions } from "../workspace/open-site.ts";
 import type { Sandbox } from "../workspace/sandbox.ts";
 import type { Site } from "../workspace/site.ts";
-import type { Env, TeamFolder } from "./folders.ts";
+import { cacheFolder, type Env, siteDir, type TeamFolder } from "./folders.ts";
 
 export type MachinePlan = Pick<Plan, "team" | "root" | "repos" | "limits" | "sandbox">;
 
@@ -32,9 +32,22 @@ export function openRepoSite(
     sandbox,
     env: cleanEnvironment(userEnv, plan.root),
     hidden: [home],
-    cacheDir: path.join(home, "cache"),
+    cacheDir: cacheFolder(home),
     ...more,
   });
+}
+
+/** For work on commits and files, in which no program runs. The caller holds the team's lock. */
+export async function withSite<Result>(
+  plan: MachinePlan,
+  repo: Repo,
+  folder: TeamFolder,
+  env: Env,
+  use: (site: Site) => Promise<Result>,
+): Promise<Result> {
+  const dir = siteDir(folder, plan.repos.indexOf(repo));
+  const site = await openRepoSite(plan, repo, folder, dir, await openSandbox(false), env);
+  return use(site).finally(() => site.close());
 }
 
 /** The team's sandbox and sites beside the user's checkout, unless `more` says otherwise. The caller holds the team's lock. */
@@ -52,7 +65,7 @@ export async function openMachine(
     for (const [index, repo] of plan.repos.entries()) {
       sites.set(
         repo.name,
-        await openRepoSite(plan, repo, folder, path.join(folder.dir, `repo-${index}`), sandbox, userEnv, more?.(repo)),
+        await openRepoSite(plan, repo, folder, siteDir(folder, index), sandbox, userEnv, more?.(repo)),
       );
     }
   } catch (error) {

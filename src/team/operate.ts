@@ -50,7 +50,7 @@ async function operateAtRest(folder: TeamFolder, tool: string, input: unknown, s
   const journal = Journal.open(folder.journal);
   try {
     const conductor = new Conductor(journal.load(), (steps) => journal.append(steps), realClock);
-    if (conductor.state.rest === undefined) await conductor.submit({ type: "stop" });
+    if (conductor.state.rest === undefined) await conductor.recordDeath();
     return await perform(conductor, outsider(conductor.state, seat), tool, input);
   } finally {
     journal.close();

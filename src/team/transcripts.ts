@@ -16,7 +16,8 @@ const BYTES_PER_MEMBER = 64 * 1024 * 1024;
 const BYTES_READ = 2 * 1024 * 1024;
 
 export function transcriptFile({ dir }: TeamFolder, member: string): string {
-  return path.join(dir, "transcripts", `${encodeURIComponent(member.toLowerCase())}.jsonl`);
+  // Letters stay as they are: encoded, a long name in another script would be too long for a file.
+  return path.join(dir, "transcripts", `${member.toLowerCase().replace(/[/\0%]/g, encodeURIComponent)}.jsonl`);
 }
 
 export class Transcripts {

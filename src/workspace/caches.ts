@@ -5,7 +5,7 @@ import path from "node:path";
 /**
  * Points package managers, which cannot write the home folder, at two writable folders.
  * `cacheDir` is shared by workspaces, and gets only downloads that are copied out before use.
- * `ownDir` is one workspace's alone, and gets what runs in place or records a build. Keep it between commands.
+ * `ownDir` is one workspace's alone, and gets what runs in place or records a build.
  */
 export function cacheEnvironment(cacheDir: string, ownDir: string): Record<string, string> {
   const shared = (name: string): string => path.join(cacheDir, name);

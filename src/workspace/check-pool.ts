@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { CommandResult } from "../core/change.ts";
-import { removeTree } from "./disk.ts";
+import { freeBytes, removeTree, saysDiskIsFull } from "./disk.ts";
 import { type Inventory, restoreInventory, takeInventory } from "./inventory.ts";
 import type { RunRequest } from "./site.ts";
 import { type Ground, Space } from "./space.ts";
@@ -42,10 +42,10 @@ export class CheckPool {
       await space.furnish(commit, held);
       if (due) {
         const failure = await space.setUp(held.tree, signal);
-        if (failure) return failure;
+        if (failure) return unlessDiskIsFull(space, failure);
         copy.made = { inventory: await takeInventory(outputsOf(space)), tree: held.tree };
       }
-      return space.run(request, signal);
+      return unlessDiskIsFull(space, await space.run(request, signal));
     });
   }
 
@@ -100,6 +100,14 @@ export class CheckPool {
   }
 }
 
+/** A failure for want of space says nothing about the code, so it must not count as a check's result. */
+async function unlessDiskIsFull({ root }: Space, result: CommandResult): Promise<CommandResult> {
+  // A program that ran out of space may have removed what it wrote.
+  const enough = saysDiskIsFull(result.output) ? 2 ** 30 : 2 ** 20;
+  if (result.ending === "passed" || (await freeBytes(root)) >= enough) return result;
+  throw new Error(`The disk that holds ${root} is full.`);
+}
+
 /** Removes all that is untracked, apart from set-up output that is still exactly as set-up left it. */
 async function tidy(copy: Copy): Promise<void> {
   const { space, made } = copy;
@@ -110,9 +118,9 @@ async function tidy(copy: Copy): Promise<void> {
 async function forgetSetup(copy: Copy): Promise<void> {
   copy.made = undefined;
   copy.space.installed = { outputs: [] };
-  await Promise.all([copy.space.scrub(), removeTree(copy.space.cache)]);
+  await Promise.all([copy.space.scrub(), removeTree(copy.space.cache), removeTree(copy.space.tools)]);
 }
 
-function outputsOf({ files, installed, cache }: Space): string[] {
-  return [cache, ...installed.outputs.map((name) => path.resolve(files.dir, name))];
+function outputsOf({ files, installed, cache, tools }: Space): string[] {
+  return [cache, tools, ...installed.outputs.map((name) => path.resolve(files.dir, name))];
 }

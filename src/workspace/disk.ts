@@ -1,7 +1,19 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
-import { constants, copyFile, link, lstat, mkdir, open, readdir, rename, rm, writeFile } from "node:fs/promises";
+import {
+  constants,
+  copyFile,
+  link,
+  lstat,
+  mkdir,
+  open,
+  readdir,
+  rename,
+  rm,
+  statfs,
+  writeFile,
+} from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 
@@ -61,6 +73,17 @@ export async function linkFiles(from: string, to: string, files: string[]): Prom
   );
 }
 
-export function isInside(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(`${folder}/`);
+export async function freeBytes(dir: string): Promise<number> {
+  const { bavail, bsize } = await statfs(dir);
+  return bavail * bsize;
+}
+
+/** Whether an error or a program's output speaks of a full disk. */
+export function saysDiskIsFull(text: string): boolean {
+  return /\b(ENOSPC|EDQUOT)\b|no space left on device|disk quota exceeded|out of diskspace/i.test(text);
+}
+
+/** Of a relative path, outermost first. */
+export function parentsOf(name: string): string[] {
+  return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import path from "node:path";
 import { resolveLinks } from "./path-rules.ts";
 import { contains } from "./private-paths.ts";
@@ -26,6 +27,12 @@ const INHERITED_STATE = [
 ];
 
 const SHORTEST_SECRET = 8;
+const TOKEN = /rtk_[0-9a-f]{48}/g;
+
+/** A token of a shape that `redactSecrets` masks, on whatever machine it turns up. */
+export function newToken(): string {
+  return `rtk_${randomBytes(24).toString("hex")}`;
+}
 
 /** The user's environment without secrets, and without anything that leads to the files in `checkout`. */
 export function cleanEnvironment(userEnv: UserEnv, checkout: string): Record<string, string> {
@@ -45,7 +52,7 @@ export function cleanEnvironment(userEnv: UserEnv, checkout: string): Record<str
   return clean;
 }
 
-/** Masks the environment's secrets in a text. Values under eight characters would match ordinary words, and stay. */
+/** Masks tokens and the environment's secrets. Values under eight characters would match ordinary words, and stay. */
 export function redactSecrets(userEnv: UserEnv): (text: string) => string {
   const secrets = Object.entries(userEnv)
     .flatMap(([name, value = ""]) => {
@@ -55,7 +62,8 @@ export function redactSecrets(userEnv: UserEnv): (text: string) => string {
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
   const distinct = [...new Set(secrets)];
-  return (text) => distinct.reduce((masked, secret) => masked.replaceAll(secret, "[redacted]"), text);
+  return (text) =>
+    distinct.reduce((masked, secret) => masked.replaceAll(secret, "[redacted]"), text.replace(TOKEN, "[redacted]"));
 }
 
 function isSecret(name: string, value: string): boolean {

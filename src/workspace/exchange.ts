@@ -2,9 +2,10 @@ import { cp, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
 import { findTeamBranch, refuseCheckedOut, resolveRevision, teamRef } from "./checkout.ts";
-import { entryAt, filesUnder, ifMissing, isInside, linkFiles, writeDurably } from "./disk.ts";
+import { entryAt, filesUnder, ifMissing, linkFiles, writeDurably } from "./disk.ts";
 import { borrowing, configured, type Env, type Git, type GitResult, userGit } from "./git.ts";
-import type { Commit, Store } from "./store.ts";
+import { contains } from "./private-paths.ts";
+import { type Commit, LANDED, type Store } from "./store.ts";
 
 const OBJECT_FILE = /^([0-9a-f]{2}\/[0-9a-f]+|pack\/pack-\w+\.(pack|idx|rev|promisor))$/;
 const DURABLY = configured("core.fsync=objects,reference", "core.fsyncMethod=batch");
@@ -46,7 +47,7 @@ export class Exchange {
       return (await this.#git([...flags, "write-tree"], { env })).text;
     });
     const secret = (await store.differences(base, working)).filter(({ path }) =>
-      except.some((name) => isInside(name, path)),
+      except.some((name) => contains(name, path)),
     );
     const tree = await store.edit(
       working,
@@ -57,18 +58,18 @@ export class Exchange {
   }
 
   async publish(team: string, from: string | undefined, to: string): Promise<string | undefined> {
-    const { commit, worktree } = await findTeamBranch(this.#git, team);
-    if (commit === to || commit !== from) return commit;
+    const [{ commit, worktree }] = await Promise.all([findTeamBranch(this.#git, team), this.#store.keep(to, LANDED)]);
+    if (commit === to || (commit !== undefined && commit !== from)) return commit;
     if (worktree) refuseCheckedOut(team, worktree);
-    await this.#exportObjects(from, to);
+    await this.#exportObjects(commit, to);
     const update = [...DURABLY, ...configured(`core.filesRefLockTimeout=${LOCK_WAIT_MS}`), "update-ref", "--no-deref"];
     const swap = (): Promise<GitResult> =>
-      this.#git([...update, "-m", "ropeteam: land", teamRef(team), to, from ?? ""], { allow: [1, 128] });
+      this.#git([...update, "-m", "ropeteam: land", teamRef(team), to, commit ?? ""], { allow: [1, 128] });
     let result = await swap();
     if (result.code !== 0 && (await this.#removeOwnLock(team))) result = await swap();
     if (result.code === 0) return to;
     const now = (await findTeamBranch(this.#git, team)).commit;
-    return now === from ? refuse(`Git could not move the branch ropeteam/${team}: ${result.stderr}`) : now;
+    return now === commit ? refuse(`Git could not move the branch ropeteam/${team}: ${result.stderr}`) : now;
   }
 
   /** A lock that outlasted the wait, and is empty or names a commit of ours, is from a publish that was killed. */

@@ -13,6 +13,8 @@ export interface GitSettings {
   private: Config;
   sign: boolean;
   lfs: boolean;
+  /** The names of the user's other clean filters. */
+  filters: string[];
   /** The user's own ignore patterns, from outside the tree. */
   excludes: string;
 }
@@ -56,6 +58,7 @@ export async function readGitSettings(dir: string, checkout: string | undefined,
     private: [...pick(SIGNING), ...(partial ? pick(FETCHING) : [])],
     sign: /^(true|yes|on|1)$/i.test(values.get("commit.gpgsign") ?? ""),
     lfs,
+    filters: config.flatMap(([key]) => /^filter\.(?!lfs\.)(.+)\.(?:clean|process)$/.exec(key)?.[1] ?? []),
     excludes: excludes.map((text) => `${text ?? ""}\n`).join(""),
   };
 }

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 
 export type Env = Record<string, string | undefined>;
 
@@ -28,6 +29,9 @@ export function gitEnvironment(env: Env): Env {
   return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
 }
 
+/** Git waits for ever on a named pipe that stands in for a file, such as `.gitignore`. */
+const TIMEOUT_MS = 15 * 60_000;
+
 /** Runs git in `cwd`, with `flags` before every command. */
 export function gitIn(cwd: string, env: Env, flags: string[] = []): Git {
   return (args, options = {}) =>
@@ -36,6 +40,7 @@ export function gitIn(cwd: string, env: Env, flags: string[] = []): Git {
         cwd,
         env: { ...env, ...options.env },
         stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+        timeout: TIMEOUT_MS,
       });
       const out: Buffer[] = [];
       const errors: Buffer[] = [];
@@ -43,7 +48,10 @@ export function gitIn(cwd: string, env: Env, flags: string[] = []): Git {
       child.stderr?.on("data", (chunk) => errors.push(chunk));
       // The exit code tells why git stopped reading.
       child.stdin?.on("error", () => {}).end(options.input);
-      child.on("error", reject).on("close", (code, signal) => {
+      child.on("error", (error) =>
+        reject(existsSync(cwd) ? error : new Error(`The folder ${cwd} has been moved or deleted. Put it back.`)),
+      );
+      child.on("close", (code, signal) => {
         const stdout = Buffer.concat(out);
         const stderr = Buffer.concat(errors).toString().trim();
         if (code === null || (code !== 0 && !options.allow?.includes(code)))

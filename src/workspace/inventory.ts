@@ -5,9 +5,12 @@ import { entryAt, removeTree } from "./disk.ts";
 /** A stamp for each path, which any change to that entry alters. */
 export type Inventory = Map<string, string>;
 
+/** Tools rewrite these whenever they run, and make them again when they are gone. */
+const BOOKKEEPING = /\/tools\/(cargo\/\.[\w-]+|go-build\/trim\.txt|(run|pnpm-state)\/.+|uv\/(.+\/)?\.lock)$/;
+
 export async function takeInventory(roots: string[]): Promise<Inventory> {
   const inventory: Inventory = new Map();
-  await walk(roots, (file, stamp) => Boolean(inventory.set(file, stamp)));
+  await walk(roots, (file, stamp) => !BOOKKEEPING.test(file) && Boolean(inventory.set(file, stamp)));
   return inventory;
 }
 

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import path from "node:path";
 import type { Placement } from "../core/change.ts";
-import { ifMissing } from "./disk.ts";
+import { ifMissing, removeTree } from "./disk.ts";
 import { MemberSpace } from "./member-space.ts";
 import type { Workspace } from "./site.ts";
 import type { Ground } from "./space.ts";
@@ -82,6 +82,20 @@ export class MemberPool {
         )
         .catch(() => {});
     }
+  }
+
+  /** For a pool that nobody is using. Gives the workspaces that stay. */
+  async removeAll(): Promise<string[]> {
+    for (const { space } of this.#free.splice(0)) await removeTree(space.space.root);
+    for (const [member, { space }] of this.#taken) {
+      await space.save();
+      if (space.space.files.excess.length > 0) continue;
+      // Given up first, so that a removal that is cut short does not read as the member's own deletions.
+      await space.vacate();
+      this.#taken.delete(member);
+      await removeTree(space.space.root);
+    }
+    return [...this.#taken.values()].map(({ space }) => space.space.files.dir);
   }
 
   async close(): Promise<void> {

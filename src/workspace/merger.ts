@@ -1,6 +1,7 @@
 import path from "node:path";
 import { isManifest, mergeDependencies, relockCommand } from "../core/manifests.ts";
 import type { CheckPool } from "./check-pool.ts";
+import type { Filters } from "./filters.ts";
 import { fields } from "./git.ts";
 import type { Built, Landing, Site } from "./site.ts";
 import { type Commit, commitMessage, type Store } from "./store.ts";
@@ -17,8 +18,10 @@ const RELOCK_TIMEOUT_MS = 10 * 60_000;
 export class Merger {
   readonly #store: Store;
   readonly #checks: CheckPool;
+  readonly #filters?: Filters;
 
-  constructor(store: Store, checks: CheckPool) {
+  constructor(store: Store, checks: CheckPool, filters?: Filters) {
+    this.#filters = filters;
     this.#store = store;
     this.#checks = checks;
   }
@@ -81,7 +84,8 @@ export class Merger {
     }
     if (merged.conflicts.length > 0) return { conflicts: merged.conflicts };
 
-    const tree = await store.write(merged.tree, (await amend?.((file) => store.readFile(merged.tree, file))) ?? {});
+    const written = await store.write(merged.tree, (await amend?.((file) => store.readFile(merged.tree, file))) ?? {});
+    const tree = (await this.#filters?.clean(tip.tree, written, outside)) ?? written;
     if (outside) {
       if (!(await store.isAncestor(tip.commit, outside)))
         return store.commit(tree, [tip.commit, outside], message, "branch");

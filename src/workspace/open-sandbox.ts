@@ -53,7 +53,9 @@ function confining(kind: Sandbox["kind"], launch: (program: Program, rules: Path
 async function tryOut(sandbox: Sandbox, remedy: string): Promise<Sandbox | string> {
   const confinement = { writable: [], readable: [], hidden: [] };
   const { child, exited } = sandbox.launch({ command: "/bin/sh", args: ["-c", ":"], cwd: "/", env: {}, confinement });
-  const [{ code }, error] = await Promise.all([exited, text(child.stderr)]);
+  const [{ code, signal }, error] = await Promise.all([exited, text(child.stderr)]);
+  // That says nothing about the sandbox, so the user must not be advised to go without it.
+  if (signal === "SIGKILL") throw new Error("Something killed the sandbox as it started. Try again.");
   return code === 0
     ? sandbox
     : `The sandbox (${sandbox.kind}) does not start: ${error.trim() || "no output"}. ${remedy}`;

@@ -4,12 +4,14 @@ import path from "node:path";
 import type { Repo } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { CheckPool } from "./check-pool.ts";
-import { isInside } from "./disk.ts";
 import { Exchange } from "./exchange.ts";
+import { Filters } from "./filters.ts";
+import { userGit } from "./git.ts";
 import { readGitSettings } from "./git-settings.ts";
 import { MemberPool } from "./member-pool.ts";
 import { Merger } from "./merger.ts";
 import { applyOverlay } from "./overlay.ts";
+import { contains } from "./private-paths.ts";
 import type { Sandbox } from "./sandbox.ts";
 import type { Site } from "./site.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -32,7 +34,7 @@ export interface SiteOptions {
   env: Record<string, string>;
   /** Folders that set-up and checks must not read, besides the checkout and `dir`. */
   hidden: string[];
-  /** Shared by all sites of the machine. */
+  /** Shared by the members of all sites of the machine. */
   cacheDir: string;
   /** How many commands may run at once. Default: half the cores, and at least two. */
   slots?: number;
@@ -60,16 +62,19 @@ export async function openSite(options: SiteOptions): Promise<Site> {
     store,
     sandbox,
     env,
-    cacheDir,
     hidden: [...options.hidden, dir, ...checkouts],
     readable: checkouts.flatMap(ownFilesIn),
+    ports: path.join(cacheDir, "ports"),
+    downloads: path.join(cacheDir, "downloads"),
     setup: repo.setup,
     copy,
     copyFrom: options.copyFrom ?? checkout,
   };
   const members = await MemberPool.open(ground, path.join(dir, "members"));
-  const checks = new CheckPool(ground, path.join(dir, "checks"), slots);
-  const merger = new Merger(store, checks);
+  const checksDir = path.join(dir, "checks");
+  // Members can write their download cache, so checks install from another.
+  const checks = new CheckPool({ ...ground, downloads: path.join(checksDir, "downloads") }, checksDir, slots);
+  const merger = new Merger(store, checks, checkout ? new Filters(store, userGit(checkout, gitEnv)) : undefined);
   const closing = new AbortController();
   const user = (): Exchange => exchange ?? refuse("This machine has no checkout of the repository.");
 
@@ -95,6 +100,7 @@ export async function openSite(options: SiteOptions): Promise<Site> {
     },
     save: (member) => members.use(member, (space) => space.save()),
     release: (member) => members.release(member),
+    removeWorkspaces: () => members.removeAll(),
     run: async (request, signal) => checks.run(await applyOverlay(store, request), request, signal),
     build: (tip, landings, signal) => merger.build(tip, landings, signal),
     rebase: (tip, staged, work) => merger.rebase(tip, staged, work, closing.signal),
@@ -124,5 +130,5 @@ function ownFilesIn(checkout: string): string[] {
   // When the project is Ropeteam, its source stays hidden.
   const parts =
     own === checkout ? ["bin", "dist", "node_modules", "package.json"].map((name) => path.join(own, name)) : [own];
-  return [process.execPath, ...parts].filter((file) => isInside(checkout, file));
+  return [process.execPath, ...parts].filter((file) => contains(checkout, file));
 }

@@ -1,5 +1,6 @@
 import { cp, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { MAXIMUM } from "../core/plan.ts";
 import { entryAt, filesUnder, ifMissing, removeTree } from "./disk.ts";
 import { borrowing } from "./git.ts";
 import { configFile } from "./git-settings.ts";
@@ -54,6 +55,11 @@ export async function rescueCommits(store: Store, dir: string, head: string): Pr
   if (!(await entryAt(own))?.isDirectory()) return [];
   const files = await filesUnder(own);
   if (!files.some((file) => /^objects\/(?!info\/)/.test(file))) return [];
+
+  let bytes = 0;
+  for (const file of files) bytes += (await entryAt(path.join(own, file)))?.size ?? 0;
+  // All of it would pass through memory.
+  if (bytes > 2 * MAXIMUM.changedBytes) return [];
 
   const ids = new Set<string>();
   for (const file of files.filter((name) => /^(HEAD$|packed-refs$|refs\/|logs\/)/.test(name))) {

@@ -53,7 +53,7 @@ export function privatePaths(env: NodeJS.ProcessEnv): string[] {
   ];
 }
 
-/** Whether `file` is `folder` or lies in it. Both are absolute and normalised. */
+/** Whether `file` is `folder` or lies in it. Both are normalised, and start from the same place. */
 export function contains(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder === "/" ? folder : `${folder}/`);
 }

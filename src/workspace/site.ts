@@ -71,6 +71,8 @@ export interface Site {
   save(member: string): Promise<string | undefined>;
   /** Saves the member's work and returns its workspace to the pool. */
   release(member: string): Promise<void>;
+  /** Saves all work and removes the workspaces. Gives those that stay, since they hold more than can be saved. */
+  removeWorkspaces(): Promise<string[]>;
   /** Runs a command in the sandbox, on a clean copy with set-up done. It waits while the machine is full. */
   run(request: RunRequest, signal: AbortSignal): Promise<CommandResult>;
   /** Stacks the landings on `tip`, in order, leaving out those that conflict. Lockfile conflicts are regenerated. */
@@ -80,7 +82,10 @@ export interface Site {
    * markers.
    */
   rebase(tip: string, staged: string[], work?: string): Promise<{ head: string; files?: string; conflicts: string[] }>;
-  /** Moves the team branch in the user's repository by compare-and-swap. Safe to repeat. Gives where it now stands. */
+  /**
+   * Moves the team branch in the user's repository by compare-and-swap, or makes it again if it was deleted. Safe to
+   * repeat. Gives where it now stands.
+   */
   publish(from: string | undefined, to: string): Promise<string | undefined>;
   /** Brings a revision of the user's repository into the store, and gives its commit. */
   fetch(revision: string): Promise<string>;

@@ -12,11 +12,13 @@ import { ABSENT, type Commit, type Store } from "./store.ts";
 const TODO = /\b(TODO|FIXME)\b/;
 const ISSUE = /#\d+|\b[A-Z][A-Z\d]{1,9}-\d+|https?:\/\//;
 const TODO_LENGTH = 200;
+const EXCESS_NAMED = 20;
 
 export async function takeSnapshot(store: Store, space: MemberSpace, request: SnapshotRequest): Promise<Snapshot> {
   const { base, message, keep = () => true } = request;
   const commitOf = (tree: string): Promise<Commit> => store.commit(tree, [base], message, "internal");
   const working = await space.capture();
+  const { excess } = space.space.files;
   const [whole, all, run] = await Promise.all([
     commitOf(working.tree).then(async (made) => {
       await space.saveTree(working.tree, { ...made, base });
@@ -55,6 +57,7 @@ export async function takeSnapshot(store: Store, space: MemberSpace, request: Sn
       .digest("hex"),
     changes,
     dropped: [...dropped.map(({ path }) => path), ...working.inSubmodules],
+    ...(excess.length > 0 && { excess: excess.slice(0, EXCESS_NAMED) }),
     markers: patches.filter(({ added }) => added.some((line) => /^(<{7}|>{7}) /.test(line))).map(({ path }) => path),
     todos: patches.filter(({ path }) => !isLockfile(path)).flatMap(orphanTodos),
     signals: signalsOf(

@@ -21,7 +21,10 @@ export interface Ground {
   store: Store;
   sandbox: Sandbox;
   env: Record<string, string>;
-  cacheDir: string;
+  /** Where the machine's spaces claim their ports. */
+  ports: string;
+  /** The download cache that these spaces share. */
+  downloads: string;
   hidden: string[];
   /** Exceptions to `hidden`. */
   readable: string[];
@@ -48,6 +51,8 @@ export class Space {
   readonly files: WorkingFiles;
   /** The cache folder that any program may use, as against those of package managers and compilers. */
   readonly cache: string;
+  /** What package managers and compilers keep for this space alone. */
+  readonly tools: string;
   installed: Installed = { outputs: [] };
   readonly #ground: Ground;
   readonly #tmp: string;
@@ -59,6 +64,7 @@ export class Space {
     this.root = root;
     this.files = new WorkingFiles(ground.store, root);
     this.cache = path.join(root, "cache");
+    this.tools = path.join(root, "tools");
     this.#ground = ground;
     this.#tmp = path.join(root, "tmp");
     this.#excludes = path.join(root, "exclude");
@@ -101,19 +107,17 @@ export class Space {
     if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
   }
 
-  async describe(): Promise<Workspace> {
-    const { store, env, cacheDir } = this.#ground;
-    const { dir } = this.files;
-    const downloads = path.join(cacheDir, "downloads");
-    const tools = path.join(this.root, "tools");
+  async describe(downloads = this.#ground.downloads): Promise<Workspace> {
+    const { store, env, ports } = this.#ground;
+    const { files, tools } = this;
+    const { dir } = files;
     const writable = [downloads, tools, this.cache];
     const marks = [".venv/pyvenv.cfg", "venv/pyvenv.cfg", "node_modules/.bin"];
     const [[dotVenv, venv, bin]] = await Promise.all([
       Promise.all(marks.map((name) => entryAt(path.join(dir, name)))),
-      mkdir(this.#tmp, { recursive: true, mode: 0o700 }),
-      ...writable.map((folder) => mkdir(folder, { recursive: true })),
+      ...[this.#tmp, ...writable].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })),
     ]);
-    this.#port ??= await claimPorts(path.join(cacheDir, "ports"), this.root);
+    this.#port ??= await claimPorts(ports, this.root);
     const python = (dotVenv || venv) && path.join(dir, dotVenv ? ".venv" : "venv");
     const folders = [python && `${python}/bin`, env.PATH, bin && `${dir}/node_modules/.bin`];
     return {
@@ -135,12 +139,14 @@ export class Space {
     };
   }
 
+  /** Only set-up is given the shared `downloads`. What a check downloads goes with its temporary folder. */
   async run(
     request: Pick<RunRequest, "command" | "stdin" | "env" | "timeoutMs">,
     signal: AbortSignal,
+    downloads = path.join(this.#tmp, "downloads"),
   ): Promise<CommandResult> {
     const { sandbox, env, hidden, readable } = this.#ground;
-    const own = await this.describe();
+    const own = await this.describe(downloads);
     const confinement = {
       writable: [own.dir, own.tmp, ...own.writable],
       readable: [...own.readable, ...readable],
@@ -172,12 +178,12 @@ export class Space {
 
   /** Runs set-up, notes what it made, and undoes its edits to the files of `tree`. Gives its result if it failed. */
   async setUp(tree: string, signal: AbortSignal): Promise<CommandResult | undefined> {
-    const { setup = "", copy, copyFrom } = this.#ground;
+    const { setup = "", copy, copyFrom, downloads } = this.#ground;
     const { key } = await this.#setupInputs(tree);
     const others = new Set(await this.files.untracked([...copy, ...this.installed.outputs]));
     let result: CommandResult | undefined;
     try {
-      result = await this.run({ command: setup, timeoutMs: SETUP_TIMEOUT_MS }, signal);
+      result = await this.run({ command: setup, timeoutMs: SETUP_TIMEOUT_MS }, signal, downloads);
     } finally {
       await this.files.checkOut(tree);
       const outputs = (await this.files.untracked(copy)).filter((name) => !others.has(name));

@@ -30,6 +30,9 @@ export interface Commit {
 export const ABSENT = "000000";
 export const GITLINK = "160000";
 
+/** The store's own copy of the team branch, for when the user's repository is lost. */
+export const LANDED = "refs/heads/landed";
+
 /** Flags that make `diff-tree` list every path, whatever the tree's own `.gitmodules` says. */
 export const EVERY_PATH = ["-r", "--no-renames", "--ignore-submodules=none"];
 

@@ -1,7 +1,9 @@
 import { cp, mkdir, readdir, rm } from "node:fs/promises";
 import path from "node:path";
-import { entryAt, isInside, removeTree } from "./disk.ts";
+import { entryAt, parentsOf, removeTree } from "./disk.ts";
+import { withinLimits } from "./excess.ts";
 import { fields, fromLatin1, type Git, joinFields } from "./git.ts";
+import { contains } from "./private-paths.ts";
 import { indexInfo, type Store } from "./store.ts";
 
 /**
@@ -12,6 +14,8 @@ export class WorkingFiles {
   readonly dir: string;
   readonly index: string;
   readonly git: Git;
+  /** The files and folders that the last capture left out, to stay within the limits on a change. */
+  excess: string[] = [];
   /** The tree that the index holds, when known. */
   #tree?: string;
 
@@ -86,11 +90,13 @@ export class WorkingFiles {
 
     const names = listed
       .map((line) => line.slice(2))
-      .filter((name) => !frozen.some((folder) => isInside(folder, fromLatin1(name))));
+      .filter((name) => !frozen.some((folder) => contains(folder, fromLatin1(name))));
     // Where a file and a folder swapped places, adding the new one removes the old, which git would refuse to look at.
     const added = new Set(listed.filter((line) => line.startsWith("?")).map((line) => line.slice(2)));
     const folders = new Set([...added].flatMap(parentsOf));
-    const changed = names.filter((name) => !folders.has(name) && !parentsOf(name).some((parent) => added.has(parent)));
+    const all = names.filter((name) => !folders.has(name) && !parentsOf(name).some((parent) => added.has(parent)));
+    const { changed, excess } = await withinLimits(this, all, added);
+    this.excess = excess;
     if (changed.length > 0) {
       this.#tree = undefined;
       await this.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], {
@@ -135,9 +141,4 @@ export function ignorePattern(name: string): string {
 
 function excluding(names: string[]): string[] {
   return names.map((name) => `--exclude=${ignorePattern(name)}`);
-}
-
-/** Outermost first. */
-function parentsOf(name: string): string[] {
-  return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 }

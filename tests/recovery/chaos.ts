@@ -15,7 +15,7 @@ const PROJECT = path.resolve(import.meta.dirname, "../fixtures/chaos");
 const RUN = ["run", "Survive.", "--preset", "chaos", "--name", "chaos", "--agent", "exec:sh agent.sh", "--yes"];
 /** `everything` is the conductor with all that it started, as in a power cut. */
 const VICTIMS = ["conductor", "conductor", "everything", "agent", "agent", "check", "check", "git"];
-const COMMANDS = { agent: /sh agent\.sh/, check: /sh check\.sh|touch installed/, git: /^git / };
+const COMMANDS = { agent: /bwrap .*sh agent\.sh/, check: /sh check\.sh|touch installed/, git: /^git / };
 const LONGEST_RUN_MS = 300_000;
 
 /**

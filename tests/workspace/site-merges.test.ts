@@ -99,7 +99,9 @@ test("publishing moves only the team branch, and only from where it was", async 
     `refs/heads/main ${base}\nrefs/heads/ropeteam/trial ${two.commit}`,
   );
   sh("git branch -qD ropeteam/trial");
-  expect(await site.publish(two.commit, base)).toBeUndefined();
+  sh("git reflog expire --expire=now --all; git gc -q --prune=now");
+  expect(await site.publish(one.commit, two.commit)).toBe(two.commit);
+  sh("git fsck");
 });
 
 test.for([
