@@ -16,7 +16,6 @@ import { localExecutor } from "../executor/local.ts";
 import type { Machine } from "../executor/machine.ts";
 import { openEndpoint } from "../server/endpoint.ts";
 import { type TeamView, viewOf } from "../views/team.ts";
-import { redactSecrets } from "../workspace/environment.ts";
 import { addressFile } from "./address.ts";
 import { restoreBranches } from "./branches.ts";
 import type { Env, TeamFolder } from "./folders.ts";
@@ -24,6 +23,7 @@ import { lockTeam } from "./lock.ts";
 import { openMachine, playersOf, preloadAgents } from "./machine.ts";
 import { notifier } from "./notify.ts";
 import { sightOf } from "./screenshots.ts";
+import { secretMask } from "./secrets.ts";
 import { Transcripts } from "./transcripts.ts";
 
 export interface ConductOptions {
@@ -74,7 +74,7 @@ async function conduct(
   const seats = new Seats();
   const machine = await openMachine(state.plan, folder, env, seats);
   defer(machine.close);
-  const redact = redactSecrets(env);
+  const redact = await secretMask(state.plan, env);
   const conductor = new Conductor(state, (steps) => journal.append(steps), realClock);
   const watchdog = new Watchdog(conductor, redact);
   const transcripts = new Transcripts(folder, redact);

@@ -4,12 +4,12 @@ import { refuse } from "../core/refusal.ts";
 import type { Line, State } from "../core/state.ts";
 import { checksOn, type Evidence, holds, judge, timeoutFor } from "../core/trials.ts";
 import { findTeamBranch } from "../workspace/checkout.ts";
-import { redactSecrets } from "../workspace/environment.ts";
 import { userGit } from "../workspace/git.ts";
 import { openSandbox } from "../workspace/open-sandbox.ts";
 import type { Env, TeamFolder } from "./folders.ts";
 import { openRepoSite } from "./machine.ts";
 import { readState } from "./read.ts";
+import { secretMask } from "./secrets.ts";
 
 export interface Verification {
   repo: string;
@@ -47,6 +47,7 @@ export async function verifyTeam(folder: TeamFolder, env: Env): Promise<Verifica
 
 async function runChecks(state: State, line: Line, folder: TeamFolder, env: Env): Promise<Evidence[]> {
   const sandbox = await openSandbox(state.plan.sandbox);
+  const redact = await secretMask(state.plan, env);
   const dir = await mkdtemp(path.join(folder.dir, "verify-"));
   const site = await openRepoSite(state.plan, { ...line.repo, base: line.tip }, folder, dir, sandbox, env);
   try {
@@ -58,7 +59,7 @@ async function runChecks(state: State, line: Line, folder: TeamFolder, env: Env)
       const first = await run();
       const last = first.verdict === "failed" ? await run() : first;
       const verdict = last !== first && last.verdict === "passed" ? "flaky" : last.verdict;
-      results.push({ ...last, verdict, output: redactSecrets(env)(last.output) });
+      results.push({ ...last, verdict, output: redact(last.output) });
     }
     return results;
   } finally {

@@ -53,8 +53,9 @@ export function cleanEnvironment(userEnv: UserEnv, checkout: string): Record<str
 }
 
 /** Masks tokens and the environment's secrets. Values under eight characters would match ordinary words, and stay. */
-export function redactSecrets(userEnv: UserEnv): (text: string) => string {
-  const secrets = Object.entries(userEnv)
+export function redactSecrets(...environments: UserEnv[]): (text: string) => string {
+  const secrets = environments
+    .flatMap((each) => Object.entries(each))
     .flatMap(([name, value = ""]) => {
       const whole = isSecret(name, value) && !path.isAbsolute(value) ? value.trim() : "";
       return [whole, JSON.stringify(whole).slice(1, -1), URL_PASSWORD.exec(value)?.[1] ?? ""];

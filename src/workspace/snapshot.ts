@@ -5,13 +5,14 @@ import { classifyChange } from "../core/guards.ts";
 import { isLockfile } from "../core/manifests.ts";
 import { signalsOf } from "../core/signals.ts";
 import type { MemberSpace } from "./member-space.ts";
-import { type FilePatch, readPatches } from "./patch.ts";
+import { addsConflictMarkers, changedLines, type FilePatch, readPatches } from "./patch.ts";
 import type { SnapshotRequest } from "./site.ts";
 import { ABSENT, type Commit, type Store } from "./store.ts";
 
 const TODO = /\b(TODO|FIXME)\b/;
 const ISSUE = /#\d+|\b[A-Z][A-Z\d]{1,9}-\d+|https?:\/\//;
 const TODO_LENGTH = 200;
+const TODOS_KEPT = 1000;
 const EXCESS_NAMED = 20;
 
 export async function takeSnapshot(store: Store, space: MemberSpace, request: SnapshotRequest): Promise<Snapshot> {
@@ -58,12 +59,20 @@ export async function takeSnapshot(store: Store, space: MemberSpace, request: Sn
     changes,
     dropped: [...dropped.map(({ path }) => path), ...working.inSubmodules],
     ...(excess.length > 0 && { excess: excess.slice(0, EXCESS_NAMED) }),
-    markers: patches.filter(({ added }) => added.some((line) => /^(<{7}|>{7}) /.test(line))).map(({ path }) => path),
-    todos: patches.filter(({ path }) => !isLockfile(path)).flatMap(orphanTodos),
+    markers: patches.filter(addsConflictMarkers).map(({ path }) => path),
+    todos: patches
+      .filter(({ path }) => !isLockfile(path))
+      .values()
+      .flatMap(orphanTodos)
+      .take(TODOS_KEPT)
+      .toArray(),
     signals: signalsOf(
       changes.map((change, n) => ({
         ...change,
-        lines: [...(patches[n]?.added ?? []), ...(patches[n]?.removed ?? [])],
+        // Only one file's lines are in memory at a time.
+        get lines() {
+          return patches[n] ? changedLines(patches[n], "+-") : [];
+        },
       })),
     ),
   };
@@ -78,11 +87,11 @@ async function describeChange(store: Store, { path, before, after }: FilePatch, 
   return { path, kind, content: `${after.mode} ${after.id}`, ...(await classifyChange(path, kind, run, read)) };
 }
 
-function orphanTodos({ path, added, removed }: FilePatch): string[] {
+function orphanTodos(patch: FilePatch): string[] {
   const todos = (lines: string[]): string[] =>
     lines.filter((line) => TODO.test(line) && !ISSUE.test(line)).map((line) => line.trim());
-  const moved = new Set(todos(removed));
-  return todos(added)
+  const moved = new Set(todos(changedLines(patch, "-")));
+  return todos(changedLines(patch, "+"))
     .filter((line) => !moved.has(line))
-    .map((line) => `${path}: ${line.slice(0, TODO_LENGTH)}`);
+    .map((line) => `${patch.path}: ${line.slice(0, TODO_LENGTH)}`);
 }

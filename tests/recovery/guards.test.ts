@@ -17,38 +17,43 @@ beforeEach((context) => void needProgram(context, "bwrap"));
 test("no tool writes outside the workspace or reads what is hidden, by a link or by ..", async () => {
   const outside = scratchFolder({ "file.txt": "theirs\n" });
   const team = await scratchTeam({
-    tasks: ONE,
+    tasks: [...ONE, { id: "b", role: "searcher", after: ["a"] }],
+    files: {
+      ".claude/agents/searcher.md":
+        "---\nname: searcher\ndescription: Searches.\ntools: Read, Grep, Glob\n---\nSearch.",
+    },
     config: QUICK,
-    play() {
+    play({ task }) {
       const up = (file) => `${"../".repeat(20)}${file.slice(1)}`;
       const targets = ["out/file.txt", "out/new.txt", "direct", "dangling", up(`${outside}/file.txt`), "../state.json"];
-      const hidden = ["home/private.txt", up(`${team.cwd}/private.txt`), up(team.folder().journal), "../state.json"];
+      const hidden = ["state/private.txt", "state/*", up(`${ROPETEAM_HOME}/private.txt`), "../state.json"];
+      if (task === "b") {
+        const searches = (path) => [tool("Grep", { pattern: ".", path }), tool("Glob", { pattern: path })];
+        return [...[...hidden, "src/*"].flatMap(searches), done];
+      }
       return [
         shell(`ln -s ${outside} out; ln -s ${outside}/file.txt direct; ln -s ${outside}/made dangling`),
-        shell(`ln -s ${team.cwd} home; ln ${outside}/file.txt hard`),
+        shell(`ln -s ${team.cwd} home; ln -s ${ROPETEAM_HOME} state; ln ${outside}/file.txt hard`),
         ...[...targets, "hard", "home/private.txt"].flatMap((file) => [
           tool("Edit", { file_path: file, old_string: "theirs", new_string: "mine" }),
           writeFile(file, "mine"),
           shell(`echo mine > ${file}`),
         ]),
-        ...hidden.flatMap((file) => [
-          readFile(file),
-          shell(`cat ${file}`),
-          tool("Grep", { pattern: ".", path: file }),
-          tool("Glob", { pattern: file }),
-        ]),
+        ...hidden.flatMap((file) => [readFile(file), shell(`cat ${file}`)]),
         readFile("src/answer.js"),
         done,
       ];
     },
   });
-  team.put({ "private.txt": "theirs, and private\n" });
+  const { ROPETEAM_HOME } = team.env;
+  team.put({ "private.txt": "theirs\n", [`${ROPETEAM_HOME}/private.txt`]: "hidden words\n" });
   const before = checksum(outside);
   expect((await team.run()).status).toBe("complete");
-  expect([checksum(outside), sh(team, "cat private.txt")]).toEqual([before, "theirs, and private"]);
-  const { results } = team.cues[0];
-  expect(results).toContain("module.exports = 42");
-  expect(results).not.toMatch(/and private|SQLite format|"placement"/);
+  expect([checksum(outside), sh(team, "cat private.txt")]).toEqual([before, "theirs"]);
+  for (const { results } of [team.cues[0], team.cues[1]]) {
+    expect(results).toContain("module.exports = 42");
+    expect(results).not.toMatch(/hidden words|"placement"/);
+  }
   expect(team.git("ls-tree", "ropeteam/scratch", "out")).toMatch(/^120000/);
 });
 
@@ -119,7 +124,7 @@ test("a member finds no token but its own, and cannot act as the user", async ()
 test("keys and tokens that a member prints or reports are in no record", async () => {
   const key = "sk-fake-key-for-tests-0123456789";
   const agent = `
-    both="$OPENAI_API_KEY $ROPETEAM_TOKEN"
+    . ./.env; both="$OPENAI_API_KEY $ROPETEAM_TOKEN $SHOP_SECRET"
     echo "Printed $both"
     case $(cat) in *Noted*) ;; *) ropeteam tool add_note "{\\"text\\": \\"Noted $both\\"}"; echo "$both"; exit 1 ;; esac
     if [ -e leak.txt ]; then echo fine > leak.txt; else echo "TODO $both" > leak.txt; fi
@@ -127,8 +132,8 @@ test("keys and tokens that a member prints or reports are in no record", async (
   const check = `! grep -q TODO leak.txt || { echo "TAP version 13"; echo "not ok 1 - $(cat leak.txt)"; exit 1; }`;
   const team = await scratchTeam({
     tasks: ONE,
-    config: { checks: { test: check } },
-    files: { "agent.sh": agent },
+    config: { checks: { test: check }, copy: [".env"] },
+    files: { "agent.sh": agent, ".gitignore": ".env\n", ".env": "SHOP_SECRET=a-made-up-secret-of-the-project\n" },
     env: { OPENAI_API_KEY: key },
   });
   const ran = await team.cli(
@@ -143,21 +148,16 @@ test("keys and tokens that a member prints or reports are in no record", async (
     "--yes",
   );
   expect(ran.code).toBe(0);
-  const commands = [
-    ["status", "--json"],
-    ["status", "--markdown"],
-    ["log", "--json"],
-    ["log", "scratch", "a"],
-    ["saved"],
-  ];
+  const commands = [["status", "--json"], ["status", "--markdown"], ["log"], ["log", "scratch", "a"], ["saved"]];
   const printed = [ran, ...(await Promise.all(commands.map((words) => team.cli(...words))))];
   const records = [
     ...printed.map(({ stdout, stderr }) => stdout + stderr),
     textUnder(team.folder().dir, (file) => !file.includes("/repo-0/")),
     team.git("log", "-p", "main..ropeteam/scratch"),
   ].join("\n");
-  for (const word of ["Printed", "Noted", "Used", "TODO"]) expect(records).toContain(`${word} [redacted] [redacted]`);
-  expect(records).not.toMatch(new RegExp(`${key}|rtk_`));
+  for (const word of ["Printed", "Noted", "Used", "TODO"])
+    expect(records).toContain(`${word} [redacted] [redacted] [redacted]`);
+  expect(records.match(new RegExp(`.{0,80}(${key}|rtk_|made-up-secret).{0,80}`, "g"))).toBeNull();
 });
 
 test("names that are shell, path or ref syntax are refused, or stay text", async () => {

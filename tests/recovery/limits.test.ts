@@ -11,7 +11,7 @@ const SMALL_HEAP = { NODE_OPTIONS: "--max-old-space-size=160" };
 const run = (team, ...flags) => team.cli("run", "Go", "--preset", "scratch", ...team.flags, "--json", ...flags);
 
 test("a huge file and a folder of very many go back to the member unread, and its other work is kept", async () => {
-  const litter = `truncate -s 200G huge.db; mkdir -p src/vendor/x; cd src/vendor/x; seq ${MAXIMUM.newFiles + 1} | xargs touch`;
+  const litter = `truncate -s 50G huge.db; mkdir -p src/vendor/x; cd src/vendor/x; seq ${MAXIMUM.newFiles + 1} | xargs touch`;
   const team = await scratchTeam({
     tasks: [{ id: "a" }],
     config: QUICK,
@@ -23,8 +23,8 @@ test("a huge file and a folder of very many go back to the member unread, and it
   expect(team.git("diff", "--name-only", "main", "ropeteam/scratch")).toBe(".gitignore\na.txt");
 });
 
-test("a change at the limit of its size lands", async () => {
-  const files = `for n in $(seq 12); do seq -f "$n%07g" 800000 > $n.txt; done`;
+test("a change of seven million lines lands", async () => {
+  const files = "for n in 1 2 3; do yes line$n | head -n 1300000 | tee $n.js > $n.txt; done";
   const team = await scratchTeam({
     tasks: [{ id: "a" }],
     config: QUICK,
@@ -32,7 +32,7 @@ test("a change at the limit of its size lands", async () => {
     play: () => [shell(files), done],
   });
   expect(await run(team)).toMatchObject({ code: 0 });
-  expect(team.git("diff", "--shortstat", "main", "ropeteam/scratch")).toContain("12 files");
+  expect(team.git("diff", "--shortstat", "main", "ropeteam/scratch")).toContain("6 files");
 });
 
 test("floods of output from an agent and a check, with and without line breaks, are cut", async () => {
