@@ -163,7 +163,11 @@ async function simulation(cluster: Cluster): Promise<Figure[]> {
     if (events.some(({ type }) => type === "TaskCompleted")) seen.landed = performance.now();
   };
   const team = { name: "large", count: MEMBERS, maxAgents: MEMBERS, script: "true", checks: { test: "true" } };
-  await runTeam(cluster, { ...team, temporal, onStep, signal: gone.signal }).finally(() => worker.kill("SIGKILL"));
+  await runTeam(cluster, { ...team, temporal, onStep, signal: gone.signal })
+    .catch((error) => {
+      throw gone.signal.aborted ? new Error(`The simulated worker was lost, after ${JSON.stringify(seen)}.`) : error;
+    })
+    .finally(() => worker.kill("SIGKILL"));
   const rate = (ms: number): number => round(MEMBERS / (ms / 1000), 0);
   return [
     { measure: "1,000 simulated members: turns started", value: rate(seen.started - seen.begun), unit: "a second" },

@@ -127,7 +127,7 @@ describe.each(["local", "cluster"])("the %s executor", (executor) => {
         `${task === "hang" ? "touch hang" : "echo 41 > src/answer.js; echo true > tests/run.sh"}; ${DONE}`,
     });
     const view = await team.run();
-    expect(view.tasks[0]).toMatchObject({ status: "failed", note: expect.stringMatching(/timed? ?out/) });
+    expect(view.tasks[0]).toMatchObject({ status: "failed", note: expect.stringContaining("did not finish") });
     expect(view.questions).toMatchObject([{ task: "weaken" }]);
     expect(team.onBranch("src/answer.js") ?? "42").toContain("42");
   });

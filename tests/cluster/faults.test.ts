@@ -22,7 +22,7 @@ const PROJECT = {
   ],
 };
 const begin = (task) => `ls out | grep -v -e killed -e cut-off -e last > $TMPDIR/seen; cp $TMPDIR/seen out/${task}`;
-const finish = (task) => `echo finished >> out/${task}; ${DONE}`;
+const finish = (task) => `echo finished > out/${task}-finished; ${DONE}`;
 
 /** A bridge in the namespace `hub`, with a wire to each worker's. Nothing joins it to the machine's own network. */
 function makeNetwork(context) {
@@ -65,7 +65,10 @@ test("a team ends with the same tree as on one machine, whatever fails", { timeo
   // A task's first turn does half of the work and waits. A later one does only the rest, so it needs the snapshot.
   const puppet = await openPuppet(context, ({ task, n }) => {
     if (task.startsWith("last")) return `${begin(task)}; ${n === 1 ? GATE : ":"}; ${finish(task)}`;
-    return n > 1 ? finish(task) : `${begin(task)}; ${GATE}; echo late | tee out/${task} > out/stray; ${DONE}`;
+    if (n > 1) return finish(task);
+    // A turn may live through Temporal's restart. After the other faults, what it does is late.
+    const rest = task === "server" ? finish(task) : `echo late | tee out/${task} > out/stray; ${DONE}`;
+    return `${begin(task)}; ${GATE}; ${rest}`;
   });
   const env = { ROPETEAM_CLUSTER_KEY: KEY, ROPETEAM_CLUSTER_LISTEN: HUB };
   const team = await scratchTeam({ ...PROJECT, env });
@@ -96,11 +99,12 @@ test("a team ends with the same tree as on one machine, whatever fails", { timeo
   expect(statusOf(cutOff.worker)).toBe("lost");
   mend(cutOff.worker);
 
-  await halfDone("server");
+  const waiting = await halfDone("server");
   await server.kill();
   await until(() => team.view().hindrance?.includes("Temporal"));
   await new Promise((resolve) => setTimeout(resolve, 7000));
   await startServer();
+  fs.writeFileSync(gateOf(waiting), "");
 
   const interrupted = await halfDone("conductor");
   await conductor.kill();
