@@ -4,44 +4,33 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Script, type ToolCall, teamTool, writeFile } from "../../src/testing/index.ts";
 import { type Agent, withTeam } from "./command.ts";
 import { type Memory, memoryOf } from "./memory.ts";
-import { forever, Laps, MESSAGES, SPAWNS, STEPS } from "./stage.ts";
+import { Rally } from "./rally.ts";
+import { forever, Laps, SPAWNS, STEPS } from "./stage.ts";
 import { type Chain, trafficOf } from "./traffic.ts";
 
 const report = (summary: string): ToolCall => teamTool("report", { status: "DONE", summary });
 
 export function messages(agent: Agent): Promise<number[]> {
-  const laps = new Laps(MESSAGES);
-  const bobIsIdle = Promise.withResolvers<void>();
-  const script: Script = async ({ member, replies, news, at }) => {
-    if (replies === 0 && member === "bob") bobIsIdle.resolve();
-    if (!(replies === 0 && member === "ada") && !news.includes(`Ball ${laps.times.length}.`)) return "Waiting.";
-    laps.stop(at);
-    await bobIsIdle.promise;
-    await laps.start();
-    return {
-      calls: [teamTool("send_message", { to: member === "ada" ? "bob" : "ada", text: `Ball ${laps.times.length}.` })],
-    };
-  };
+  const rally = new Rally((to, text) => teamTool("send_message", { to, text }));
+  const script: Script = (request) => rally.reply(request.member, request);
   const tasks = ["ada", "bob"].map((member) => ({ id: member, member, role: "engineer", do: "Pass the ball." }));
-  return withTeam({ agent, tasks }, script, () => laps.done);
+  return withTeam({ agent, tasks }, script, () => rally.times);
 }
 
 export interface ChainShape {
   /** A lead adds the tasks, with one call. Otherwise a preset holds them. */
   led?: boolean;
-  /** Two named members take turns. Otherwise tasks name only their role. */
-  named?: boolean;
   check?: string;
 }
 
-export function chain(agent: Agent, { led, named, check }: ChainShape = {}): Promise<Chain> {
+/** The tasks name no member, so the runtime hires. */
+export function chain(agent: Agent, { led, check }: ChainShape = {}): Promise<Chain> {
   const laps = new Laps(STEPS - 1);
   const tasks = Array.from({ length: STEPS }, (_, n) => ({
     id: `step-${n + 1}`,
     role: "engineer",
     do: `Write step-${n + 1}.txt.`,
     after: n > 0 ? [`step-${n}`] : [],
-    member: named ? ["ada", "bob"][n % 2] : undefined,
   }));
   const [written, finished] = [new Set<unknown>(), new Set<unknown>()];
   const script: Script = async ({ role, task, replies, news, at }) => {

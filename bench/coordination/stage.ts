@@ -9,7 +9,6 @@ import { findProgram } from "../../tests/support/programs.ts";
 
 export const MODEL = "claude-sonnet-4-6";
 export const KEY = "sk-ant-fake-key-for-the-benchmark";
-export const MESSAGES = 12;
 export const STEPS = 8;
 export const SPAWNS = 8;
 

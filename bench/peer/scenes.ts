@@ -1,9 +1,11 @@
 // The scenes of ../coordination/scenes.ts, played by Claude Code's own agent teams with as few calls as they allow.
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ModelRequest, type Script, type ToolCall, tool, writeFile } from "../../src/testing/index.ts";
 import { type Memory, memoryOf } from "../coordination/memory.ts";
-import { forever, Laps, MESSAGES, SPAWNS, STEPS } from "../coordination/stage.ts";
+import { Rally } from "../coordination/rally.ts";
+import { forever, Laps, SPAWNS, STEPS } from "../coordination/stage.ts";
 import { type Chain, trafficOf } from "../coordination/traffic.ts";
 import { type Settings, withPeer } from "./terminal.ts";
 
@@ -18,20 +20,13 @@ function speakerOf({ messages }: ModelRequest): string {
 }
 
 export function messages(settings: Settings): Promise<number[]> {
-  const laps = new Laps(MESSAGES);
-  const bobIsIdle = Promise.withResolvers<void>();
-  const script: Script = async (request) => {
+  const rally = new Rally(send);
+  const script: Script = (request) => {
     const who = speakerOf(request);
-    const opens = request.replies === 0;
-    if (who === LEAD) return opens ? { calls: [spawn("ada", "Serve."), spawn("bob", "Wait.")] } : "Noted.";
-    if (opens && who === "bob") bobIsIdle.resolve();
-    if (!(opens && who === "ada") && !request.news.includes(`Ball ${laps.times.length}.`)) return "Waiting.";
-    laps.stop(request.at);
-    await bobIsIdle.promise;
-    await laps.start();
-    return { calls: [send(who === "ada" ? "bob" : "ada", `Ball ${laps.times.length}.`)] };
+    if (who !== LEAD) return rally.reply(who, request);
+    return request.replies === 0 ? { calls: [spawn("ada", "Serve."), spawn("bob", "Wait.")] } : "Noted.";
   };
-  return withPeer(settings, "Pass a ball.", script, () => laps.done);
+  return withPeer(settings, "Pass a ball.", script, () => rally.times);
 }
 
 /** Two teammates take turns. A finished task wakes nobody, so the lead passes each next one on. */
@@ -72,6 +67,9 @@ export function chain(settings: Settings): Promise<Chain> {
   return withPeer(settings, "Write the steps.", script, async (peer) => {
     cwd = peer.cwd;
     await over.promise;
+    for (const step of steps) readFileSync(path.join(cwd, `step-${step}.txt`));
+    const failed = peer.model.requests.find(({ raw }) => raw.includes('"is_error":true'));
+    if (failed) throw new Error(`A scripted call failed, so the peer's figures would be unfair:\n${failed.news}`);
     return { handOffs: laps.times, ...trafficOf(peer.model, (request) => speakerOf(request) === LEAD) };
   });
 }
