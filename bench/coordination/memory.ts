@@ -7,13 +7,18 @@ export interface Memory {
   pss: number;
 }
 
-/** Of these processes and all that they started. Linux only. */
-export function memoryOf(roots: number[]): Memory {
+/** These processes and all that they started. */
+export function familyOf(roots: number[]): number[] {
   const table = execFileSync("ps", ["-e", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
   const pairs = table.map((line) => line.trim().split(/\s+/).map(Number));
   const family = new Set(roots);
   for (const known of family) for (const [pid = 0, parent] of pairs) if (parent === known) family.add(pid);
-  const reports = [...family].map(reportOf);
+  return [...family];
+}
+
+/** Of their family. Linux only. */
+export function memoryOf(roots: number[]): Memory {
+  const reports = familyOf(roots).map(reportOf);
   const total = (field: RegExp): number =>
     reports.reduce((sum, report) => sum + Number(field.exec(report)?.[1] ?? 0) / 1024, 0);
   return { rss: total(/^Rss:\s+(\d+)/m), pss: total(/^Pss:\s+(\d+)/m) };

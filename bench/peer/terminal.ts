@@ -2,6 +2,8 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import type { Script } from "../../src/testing/index.ts";
+import { sendSignal } from "../../src/workspace/processes.ts";
+import { familyOf } from "../coordination/memory.ts";
 import { inTime, KEY, MODEL, onStage, put, type Stage } from "../coordination/stage.ts";
 
 export interface Settings {
@@ -45,11 +47,13 @@ export function withPeer<Result>(
     const flags = ["--model", MODEL, "--teammate-mode", mode, "--permission-mode", "acceptEdits"];
     tmux("new-session", "-d", "-x", "250", "-y", "100", "claude", ...flags, goal);
     const processes = (): number[] => tmux("list-panes", "-a", "-F", "#{pane_pid}").trim().split("\n").map(Number);
+    const server = Number(tmux("display-message", "-p", "#{pid}"));
+    if (!(server > 1)) throw new Error("tmux did not give the id of its server.");
     try {
       return await inTime(use({ ...stage, processes }), () => `Claude Code is stuck:\n${tmux("capture-pane", "-p")}`);
     } finally {
       // Asked to hang up, it would still be writing to its home while that is removed.
-      for (const pid of processes()) process.kill(-pid, "SIGKILL");
+      for (const pid of familyOf([server])) sendSignal(pid, "SIGKILL");
     }
   });
 }
