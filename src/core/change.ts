@@ -24,6 +24,8 @@ export interface Snapshot {
   dropped: string[];
   /** Files and folders that were left out, and not saved, because the change would be too large with them. */
   excess?: string[];
+  /** The workspace had been deleted, so these are its last saved files, and not what the member reported on. */
+  rebuilt?: boolean;
   /** Paths to which the change adds conflict markers. */
   markers: string[];
   /** Lines that the change adds with TODO or FIXME and no reference to an issue, as `path: text`. */

@@ -40,6 +40,12 @@ export const FEEDBACK = {
     detail: bullets(violations),
     advice: `Delete the added files and restore the others (git checkout ${base.slice(0, 12)} -- <path>). If you need one of them, ask with request_file.`,
   }),
+  rebuilt: (): Feedback => ({
+    kind: "gate",
+    title: "Your workspace was deleted",
+    detail: "",
+    advice: "It now holds your last saved files. See what is missing (git status), and do that again.",
+  }),
   excess: (paths: string[]): Feedback => ({
     kind: "gate",
     title: `The change is too large: it may have ${MAXIMUM.newFiles} new files, and ${MAXIMUM.changedBytes / 2 ** 20} MB of changed files`,

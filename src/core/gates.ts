@@ -136,6 +136,7 @@ function* idleHook(state: State, task: Task): Rule<boolean> {
 
 function* diff(state: State, task: Task, { snapshot }: Attempt): Rule<boolean> {
   if (!snapshot) return true;
+  if (snapshot.rebuilt) return yield* sendBack(state, task, FEEDBACK.rebuilt());
   if (snapshot.excess) return yield* sendBack(state, task, FEEDBACK.excess(snapshot.excess));
   const strays = violations(state, task, snapshot.changes);
   if (strays.length > 0) return yield* sendBack(state, task, FEEDBACK.scope(strays, task.placement?.head ?? "HEAD"));

@@ -65,6 +65,8 @@ async function conduct(
   defer: (cleanup: () => unknown) => void,
 ): Promise<Conducted> {
   const { env } = options;
+  // A killed conductor's port may be another program's by now.
+  rmSync(addressFile(folder), { force: true });
   const journal = Journal.open(folder.journal);
   defer(() => journal.close());
   const state = journal.load();

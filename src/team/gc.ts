@@ -12,7 +12,7 @@ import {
   type TeamFolder,
   whyStranded,
 } from "./folders.ts";
-import { lockTeam } from "./lock.ts";
+import { isLocked, lockTeam } from "./lock.ts";
 import { withSite } from "./machine.ts";
 import { readState } from "./read.ts";
 
@@ -50,7 +50,8 @@ export async function collectGarbage(env: Env): Promise<Collected> {
   // First what needs no write, so that a full disk has room for the saves that follow.
   const all = allFolders(home);
   const resting = await atRest(all, removeCopies);
-  if (resting.length === all.length) await removeTree(path.join(cacheFolder(home), "downloads"));
+  const serving = foldersIn(path.join(home, "workers")).some((dir) => isLocked({ dir }));
+  if (resting.length === all.length && !serving) await removeTree(path.join(cacheFolder(home), "downloads"));
   await atRest(resting.filter(isTeam), (folder) => removeWorkspaces(folder, env));
   return { freedBytes: Math.max(0, before - (await bytesIn(home))), notes };
 }

@@ -24,7 +24,7 @@ export function lockTeam(folder: Pick<TeamFolder, "dir">): (() => void) | undefi
   return db && (() => db.close());
 }
 
-export function isLocked(folder: TeamFolder): boolean {
+export function isLocked(folder: Pick<TeamFolder, "dir">): boolean {
   const db = attempt(folder, "SELECT 1 FROM sqlite_schema", 0);
   db?.close();
   return !db;

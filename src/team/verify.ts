@@ -30,7 +30,7 @@ export async function verifyTeam(folder: TeamFolder, env: Env): Promise<Verifica
     const { commit } = await findTeamBranch(userGit(path.resolve(state.plan.root, repo)), state.plan.team);
     if (commit !== line.tip) {
       const stands = commit ? `is at ${commit.slice(0, 12)}` : "does not exist";
-      const problem = `The branch ${stands}, but the receipt covers exactly the commits up to ${line.tip.slice(0, 12)}.`;
+      const problem = `The branch ${stands}, but the receipt covers exactly the commits up to ${line.tip.slice(0, 12)}.${commit ? "" : " `ropeteam resume` makes it again."}`;
       verifications.push({ repo, commit, problem, checks: [], verdict: "failed" });
       continue;
     }

@@ -71,7 +71,7 @@ export class CheckPool {
     signal.throwIfAborted();
     const copy = this.#free.pop() ?? (await this.#wait(signal));
     try {
-      await (copy.tidy ?? copy.space.files.unlock().then(() => tidy(copy)));
+      await (copy.tidy ?? copy.space.files.recover().then(() => tidy(copy)));
       return await use(copy);
     } finally {
       copy.tidy = tidy(copy);

@@ -20,6 +20,12 @@ export interface Started {
 
 let reaper: Reaper | undefined;
 
+/** Variables with which a child that is started in another way also ends when this process dies. */
+export function reapedEnvironment(): Record<string, string> {
+  reaper ??= startReaper();
+  return { [MARK]: reaper.nextMark() };
+}
+
 /** Starts a marked program in a session of its own, out of reach of the terminal's Ctrl+C. */
 export function startProgram({ command, args, cwd, env }: Program, pipes = 3): Started {
   reaper ??= startReaper();

@@ -23,6 +23,8 @@ export interface Captured {
   tree: string;
   /** Changes inside submodules, which no commit of this repository can hold. */
   inSubmodules: string[];
+  /** These are the last saved files, since the workspace had been deleted. */
+  rebuilt: boolean;
 }
 
 /** One workspace of the pool, and its record on disk. Its methods must not overlap. */
@@ -33,6 +35,8 @@ export class MemberSpace {
   /** Nobody has touched it since it was scrubbed. It holds this tree, if one is named. */
   #spare?: { tree?: string };
   #saved?: Commit;
+  /** The last placing found the member's files deleted. */
+  #wasDeleted = false;
 
   constructor(ground: Ground, root: string) {
     this.space = new Space(ground, root);
@@ -43,13 +47,14 @@ export class MemberSpace {
   async load(): Promise<string | undefined> {
     this.#state = JSON.parse((await readFile(this.#stateFile, "utf8").catch(ifMissing)) ?? "{}");
     this.space.installed = this.#state.installed ?? { outputs: [] };
-    await this.space.files.unlock();
+    await this.space.files.recover();
     return this.#state.member;
   }
 
   async place(member: string, placement: Placement, signal: AbortSignal): Promise<Workspace> {
     const stays = this.#state.placement?.id === placement.id && (await this.#isIntact());
     const intact = stays || (await this.#isIntact());
+    this.#wasDeleted = !stays && this.#state.placement?.id === placement.id && this.#state.ready === true;
     if (!stays) await this.save();
     // Saving has just read the files.
     const moved = stays ? undefined : await this.#moveTo(member, placement, intact ? this.space.files.tree : undefined);
@@ -81,10 +86,12 @@ export class MemberSpace {
   async capture(): Promise<Captured> {
     const { member, placement } = this.#state;
     if (!member || !placement) throw new Error(`${this.space.files.dir} has not been placed.`);
-    if (!(await this.#isIntact())) await this.#moveTo(member, placement);
+    const intact = await this.#isIntact();
+    if (!intact) await this.#moveTo(member, placement);
+    const rebuilt = this.#wasDeleted || !intact;
     const { store } = this.#ground;
     const [working, { submodules, tree: start }] = await Promise.all([this.#read(), this.#start()]);
-    if (submodules.length === 0) return { tree: working, inSubmodules: [] };
+    if (submodules.length === 0) return { tree: working, inSubmodules: [], rebuilt };
 
     const tree = await collapse(store, working, submodules);
     const edited = (await store.differences(start, working)).filter(({ after }) =>
@@ -92,7 +99,7 @@ export class MemberSpace {
     );
     if (edited.length > 0)
       await this.#keep((await store.commit(working, [placement.head], "Save work in submodules", "internal")).commit);
-    return { tree, inSubmodules: edited.map(({ path }) => path) };
+    return { tree, inSubmodules: edited.map(({ path }) => path), rebuilt };
   }
 
   /** Saves the files, and the member's own commits and stashes. Gives the files' commit, if they differ from HEAD. */

@@ -59,6 +59,7 @@ export async function takeSnapshot(store: Store, space: MemberSpace, request: Sn
     changes,
     dropped: [...dropped.map(({ path }) => path), ...working.inSubmodules],
     ...(excess.length > 0 && { excess: excess.slice(0, EXCESS_NAMED) }),
+    ...(working.rebuilt && { rebuilt: true }),
     markers: patches.filter(addsConflictMarkers).map(({ path }) => path),
     todos: patches
       .filter(({ path }) => !isLockfile(path))

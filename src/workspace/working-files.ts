@@ -3,6 +3,7 @@ import path from "node:path";
 import { entryAt, parentsOf, removeTree } from "./disk.ts";
 import { withinLimits } from "./excess.ts";
 import { fields, fromLatin1, type Git, joinFields } from "./git.ts";
+import { reapedEnvironment } from "./launch.ts";
 import { contains } from "./private-paths.ts";
 import { indexInfo, type Store } from "./store.ts";
 
@@ -22,8 +23,14 @@ export class WorkingFiles {
   constructor(store: Store, root: string) {
     this.dir = path.join(root, "work");
     this.index = path.join(root, "index");
-    const env = { GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: this.index };
-    this.git = (args, options) => store.git(args, { ...options, env });
+    // A git that outlived a killed conductor would go on changing the files under the next one.
+    const env = { ...reapedEnvironment(), GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: this.index };
+    this.git = (args, options) =>
+      store.git(args, { ...options, env }).catch(async (error) => {
+        // Only one git writes this index at a time, so a lock is that of the one that has just died.
+        await this.#unlock();
+        throw error;
+      });
   }
 
   get tree(): string | undefined {
@@ -34,8 +41,15 @@ export class WorkingFiles {
     return (await entryAt(this.dir))?.isDirectory() === true;
   }
 
-  /** A lock can be left only by a process that was killed. */
-  unlock(): Promise<void> {
+  /** After a crash: removes the lock of a git that was killed, and an index that a power cut has torn. */
+  async recover(): Promise<void> {
+    await this.#unlock();
+    if (!(await entryAt(this.index))) return;
+    const { code } = await this.git(["ls-files", "--unmerged"], { allow: [128] });
+    if (code !== 0) await rm(this.index);
+  }
+
+  #unlock(): Promise<void> {
     return rm(`${this.index}.lock`, { force: true });
   }
 

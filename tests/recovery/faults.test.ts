@@ -69,15 +69,27 @@ test("a team says when its project has moved, and goes on when it is back", asyn
 });
 
 test.for([
-  ["its files", (dir) => dir],
-  ["all workspaces and their records", (dir) => path.resolve(dir, "../..")],
-])("a member gets its saved work back after %s were deleted", async ([, part]) => {
+  ["its files were deleted", "rm -r work"],
+  ["all workspaces and their records were deleted", "rm -r ../../members"],
+  ["a power cut tore the index", "truncate -s 20 index; touch index.lock"],
+])("a member gets its work back after %s", async ([, damage]) => {
   const team = await chainTeam(halfDone);
   await team.run();
-  fs.rmSync(part(await workspaceOf(team, "b")), { recursive: true });
+  sh(team, damage, path.dirname(await workspaceOf(team, "b")));
   await team.operate("answer", { question: "q1", text: "Go on." });
   expect((await team.resume()).status).toBe("complete");
   expect([...landed(team), team.onBranch("half.txt")]).toEqual(["a", "b", "half"]);
+});
+
+test("a task is not called done when its workspace was deleted under its report", async () => {
+  const team = await chainTeam(async () => {
+    const dir = await workspaceOf(team, "b");
+    fs.writeFileSync(path.join(dir, "b.txt"), "b");
+    fs.rmSync(dir, { recursive: true });
+    return [done];
+  });
+  expect((await team.run()).status).toBe("complete");
+  expect([landed(team), team.cues.at(-1).news]).toEqual([["a", "b"], expect.stringContaining("workspace was deleted")]);
 });
 
 test("a journal that is cut short or gone is refused, and nothing takes its team's work away", async () => {
