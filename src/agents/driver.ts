@@ -31,6 +31,8 @@ export interface Seat {
   env: Record<string, string>;
   /** The user's whole environment, to take those variables from. */
   userEnv: Record<string, string | undefined>;
+  /** How long an interrupted turn may take to end. */
+  graceMs?: number;
   sandbox: Sandbox;
   /** Covers the workspace, its temporary folder and `stateDir`. A driver adds its agent's login. */
   confinement: Confinement;

@@ -4,6 +4,7 @@ import type { Driver, Seat, Turn, TurnEnd } from "./driver.ts";
 import { shellInstructions, toolEnvironment } from "./shell-tools.ts";
 
 const ERROR_KEPT = 2000;
+const FINISHING_MS = 3000;
 const NEVER_MS = 2 ** 31 - 1;
 
 /** Any command as an agent. It runs once per turn and remembers nothing, so it gets the whole brief each time. */
@@ -35,6 +36,7 @@ function modelKeys({ userEnv }: Seat): Record<string, string> {
 
 async function play(running: Running, seat: Seat, turn: Turn): Promise<TurnEnd> {
   const { child, exited } = running;
+  const { graceMs = 0 } = seat;
   let tail = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text: string) => {
@@ -45,11 +47,15 @@ async function play(running: Running, seat: Seat, turn: Turn): Promise<TurnEnd> 
   // A command need not read its input.
   child.stdin.on("error", () => {});
   child.stdin.end([shellInstructions(seat, "ropeteam tool"), turn.brief, turn.news].filter(Boolean).join("\n\n"));
-  // This only asks. If the command runs on, the session is closed, and that forces it.
-  const interrupt = (): void => void running.stop(NEVER_MS);
+  // A write under way gets a moment. The signal then only asks: if the command runs on, closing the session forces it.
+  let asking: NodeJS.Timeout | undefined;
+  const interrupt = (): void => {
+    asking = setTimeout(() => running.stop(NEVER_MS), Math.min(FINISHING_MS, graceMs / 2));
+  };
   if (turn.signal.aborted) interrupt();
   turn.signal.addEventListener("abort", interrupt);
   const { code, signal } = await exited;
+  clearTimeout(asking);
   turn.signal.removeEventListener("abort", interrupt);
   if (turn.signal.aborted) return { kind: "interrupted" };
   if (code === 0) return { kind: "ended" };

@@ -188,6 +188,7 @@ function steering(program: Command, use: Use): void {
     .argument("<question>", "its id, such as q1")
     .argument("<text...>")
     .description("answer a question")
+    .allowUnknownOption()
     .action(use(async () => (await steer()).answer));
   program
     .command("send")
@@ -195,6 +196,7 @@ function steering(program: Command, use: Use): void {
     .argument("<member>", 'a name, or "*" for all')
     .argument("<text...>")
     .description("message a member; a busy one gets it at its next tool call")
+    .allowUnknownOption()
     .action(use(async () => (await steer()).send));
   program
     .command("add")
@@ -223,7 +225,8 @@ function steering(program: Command, use: Use): void {
       .argument("[team]", TEAM)
       .description("go on with a team that stopped, crashed or was waiting"),
   )
-    .addOption(new Option("--wait", "stay when the team needs you, as a detached team does"))
+    .option("--wait", "stay when the team needs you, as a detached team does")
+    .addOption(new Option("-y, --yes", "there is nothing to approve, but scripts pass it").hideHelp())
     .action(use(async () => (await import("./commands/resume.ts")).resume));
   conducting(
     program

@@ -8,7 +8,7 @@ import { openingOf } from "../briefs/opening.ts";
 import { paragraphs } from "../briefs/quote.ts";
 import { findMember, getLine, getMember, getRole, playerOf } from "../core/lookup.ts";
 import type { Member, Message } from "../core/member.ts";
-import { meansYes } from "../core/questions.ts";
+import { consents } from "../core/questions.ts";
 import { Refusal, refuse } from "../core/refusal.ts";
 import type { Casting, Host, Orders, Seen } from "../executor/executor.ts";
 import { newToken } from "../workspace/environment.ts";
@@ -147,7 +147,7 @@ export class Desk implements Omit<Host, "url"> {
       const answer = state.questions.has(id)
         ? await new Promise<string | undefined>((resolve) => this.#news.once(`answer ${id}`, resolve))
         : state.decisions.findLast((decision) => decision.id === id)?.answer;
-      const stands = answer !== undefined && meansYes(answer) && member.turn?.job === by.turn;
+      const stands = answer !== undefined && consents(answer) && member.turn?.job === by.turn;
       if (!stands) return { allowed: false, reason: `The user did not allow it. ${answer ?? ""}` };
     }
   }

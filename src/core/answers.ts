@@ -8,7 +8,7 @@ import { answerLimit } from "./limits.ts";
 import { getLine, getMember, getTask, listNames } from "./lookup.ts";
 import { deliver } from "./mail.ts";
 import { USER } from "./member.ts";
-import { meansYes, opensWith, type Question } from "./questions.ts";
+import { consents, meansYes, opensWith, type Question } from "./questions.ts";
 import { refuse } from "./refusal.ts";
 import { returnFindings } from "./review.ts";
 import type { State } from "./state.ts";
@@ -25,7 +25,8 @@ export function* answerQuestion(state: State, by: string, id: string, answer: st
 }
 
 function* act(state: State, question: Question, by: string, answer: string): Rule {
-  const yes = meansYes(answer);
+  const weakens = question.kind === "waiver" || question.kind === "permission" || question.kind === "scope";
+  const yes = weakens ? consents(answer) : meansYes(answer);
   const tell = (member: string, text: string): Rule<string> => deliver(state, by, [member], text);
   const task = question.task ?? "";
   switch (question.kind) {

@@ -5,7 +5,7 @@ import { describeFailure } from "./feedback.ts";
 import { lineOf, listNames } from "./lookup.ts";
 import { USER } from "./member.ts";
 import type { Plan } from "./plan.ts";
-import { ask, hasQuestion, meansYes, opensWith } from "./questions.ts";
+import { ask, consents, hasQuestion, opensWith } from "./questions.ts";
 import { refuse } from "./refusal.ts";
 import type { Line, State } from "./state.ts";
 import type { Task } from "./task.ts";
@@ -44,7 +44,7 @@ export function* advanceBaseline(state: State, line: Line): Rule {
       : []),
     '- "repair", if making them pass is the team\'s task',
     '- "retry", once you have fixed the cause outside the repository',
-    `- a narrower command for the check "${failures[0]?.name}"`,
+    `- "run <command>", with a narrower command for the check "${failures[0]?.name}"`,
   ].join("\n");
   yield* ask(state, { kind: "base", repo, to: USER, text });
 }
@@ -87,14 +87,23 @@ function isItemised({ verdict, tests }: Evidence): boolean {
   return verdict === "failed" && (tests?.failed.length ?? 0) > 0;
 }
 
+/** A word such as "continue" is a command to the shell too, and one that always passes. So a command must look like one. */
+function commandIn(answer: string): string | undefined {
+  const runner =
+    /^(\.{0,2}\/\S|(node|npm|npx|pnpm|yarn|bun|deno|python3?|pytest|uv|poetry|cargo|sh|bash) +\S|go (test|vet|build)\b|make( [\w-]+)?$)/;
+  const text = answer.trim();
+  return runner.test(text) ? text : /^run:?\s+`?(.+?)`?$/is.exec(text)?.[1];
+}
+
 export function* answerBaseline(line: Line, answer: string): Rule {
   const repo = line.repo.name;
   const failures = failuresOf(line);
   if (opensWith(answer, "repair")) return yield { type: "LineOpened", repo, tolerated: {} };
   if (opensWith(answer, "retry")) return yield { type: "BaselineReset", repo, commands: {} };
   if (opensWith(answer, "no|stop|cancel")) refuse("To give up on this team, run `ropeteam delete`.");
-  if (!meansYes(answer))
-    return yield { type: "BaselineReset", repo, commands: { [failures[0]?.name ?? "test"]: answer } };
+  const command = commandIn(answer);
+  if (command) return yield { type: "BaselineReset", repo, commands: { [failures[0]?.name ?? "test"]: command } };
+  if (!consents(answer)) refuse('Answer "accept", "repair", "retry", or "run <command>".');
   const opaque = failures.find((failure) => !isItemised(failure));
   if (opaque) {
     refuse(

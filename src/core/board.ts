@@ -41,6 +41,11 @@ export function castOf(state: State, tasks: TaskSpec[], members: MemberSpec[]): 
   for (const { id, member: name, role, squad, writes } of tasks) {
     if (name === undefined || role === undefined) continue;
     const known = findMember(state, name) ?? joining.get(name.toLowerCase());
+    if (known && known.name !== name && joining.has(name.toLowerCase())) {
+      refuse(
+        `The members "${known.name}" and "${name}" differ only in case. Spell one member the same way, or pick another name.`,
+      );
+    }
     if (!known) joining.set(name.toLowerCase(), { name, role, squad });
     else if (known.role !== role && !writes) {
       refuse(`Task "${id}" is for a ${role}, but ${known.name} is a ${known.role}. Give it to another member.`);

@@ -38,6 +38,15 @@ export function evolveLine(state: State, event: Event): void {
       }
       line.tree = line.batch.tree;
       line.earlier = event.earlier;
+      // A test that has been mended may not break again.
+      for (const { name, verdict, tests } of event.checks) {
+        const known = line.tolerated[name];
+        if (known)
+          line.tolerated = {
+            ...line.tolerated,
+            [name]: { ...known, failed: verdict === "tolerated" ? (tests?.failed ?? []) : [] },
+          };
+      }
       line.suspects = Math.max(0, line.suspects - line.batch.commits.length);
       line.batch = undefined;
       return;

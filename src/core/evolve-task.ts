@@ -34,6 +34,9 @@ export function evolveTask(state: State, event: Event): void {
       task.placement = event.placement;
       task.from = event.from;
       task.granted.push(...event.conflicts);
+      for (const { path, content } of task.attempt?.snapshot?.changes ?? []) {
+        if (event.conflicts.includes(path)) task.contested[path] = content;
+      }
       if (task.spec.merge) task.merged ??= event.placement.files;
       setStage(state, task, "working");
       return;
@@ -126,6 +129,7 @@ function addTasks(state: State, { tasks: specs, parent: parentId }: Extract<Task
       round: 0,
       carries: [],
       granted: [],
+      contested: {},
       attempts: 0,
       setbacks: [],
       used: {},
@@ -182,6 +186,7 @@ function makeAttempt(task: Task, { snapshot, earlier }: Extract<TaskEvent, { typ
 
 function setBack(task: Task, feedback: Feedback): void {
   task.feedback = feedback;
+  if (feedback.kind === "conflict") task.contested = {};
   task.setbacks.push(feedback);
   task.used =
     feedback.kind === "guidance" ? {} : { ...task.used, [feedback.kind]: (task.used[feedback.kind] ?? 0) + 1 };

@@ -96,6 +96,13 @@ export const FEEDBACK = {
     advice:
       "Your workspace now holds both, with conflict markers where git could place them. Edit these files so that both sides' intent is kept. No git command is needed.",
   }),
+  oneSided: (paths: string[]): Feedback => ({
+    kind: "conflict",
+    title: "A conflict was resolved by dropping one side whole",
+    detail: bullets(paths),
+    advice:
+      "Each of these is now exactly your version or exactly HEAD's. Compare with `git diff HEAD`, and bring back what the other side needs. If dropping it is right, say why in your summary.",
+  }),
   guidance: (by: string, text: string, about?: Feedback): Feedback => ({
     kind: "guidance",
     title: about?.title ?? "The task is reopened",

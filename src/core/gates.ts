@@ -3,7 +3,7 @@ import type { Overlay, Snapshot } from "./change.ts";
 import { commitMessage } from "./commit-message.ts";
 import type { Rule } from "./events.ts";
 import { FEEDBACK } from "./feedback.ts";
-import { hookInput } from "./hooks.ts";
+import { hookInput, hooksFor } from "./hooks.ts";
 import { requestJob } from "./jobs.ts";
 import { completeTask, sendBack, withdraw } from "./lifecycle.ts";
 import { getTask, lineOf, writesOf } from "./lookup.ts";
@@ -49,7 +49,8 @@ export function* passGates(state: State, task: Task, attempt: Attempt): Rule {
 export function* takeSnapshot(state: State, task: Task, handOver = false): Rule {
   const { member, placement } = task;
   if (member && placement && writesOf(state, task) !== "nothing") {
-    const commands = [...lineOf(state, task).repo.checks, ...checksOf(state, task)].map(({ command }) => command);
+    const gates = [...lineOf(state, task).repo.checks, ...checksOf(state, task), ...hooksFor(state, "TaskCompleted")];
+    const commands = gates.map(({ command }) => command);
     const documents =
       writesOf(state, task) === "documents" ? [...(task.spec.owns ?? ["**"]), ...task.granted] : undefined;
     const message = commitMessage(state, task);
@@ -114,7 +115,7 @@ function* hookFailure(
   task: Task,
   name: "TaskCompleted" | "TeammateIdle",
 ): Rule<Evidence | "running" | undefined> {
-  const hooks = state.plan.hooks[name].map((command) => ({ name, command }));
+  const hooks = hooksFor(state, name);
   if (hooks.length === 0 || task.member === undefined) return undefined;
   const results = yield* tried(state, task, name, { checks: hooks, rerun: false, stdin: hookInput(state, task, name) });
   return results ? failureIn(results) : "running";
@@ -141,6 +142,11 @@ function* diff(state: State, task: Task, { snapshot }: Attempt): Rule<boolean> {
   const strays = violations(state, task, snapshot.changes);
   if (strays.length > 0) return yield* sendBack(state, task, FEEDBACK.scope(strays, task.placement?.head ?? "HEAD"));
   if (snapshot.markers.length > 0) return yield* sendBack(state, task, FEEDBACK.markers(snapshot.markers));
+  const oneSided = Object.entries(task.contested).filter(([path, own]) => {
+    const change = snapshot.changes.find((each) => each.path === path);
+    return !change || change.content === own;
+  });
+  if (oneSided.length > 0) return yield* sendBack(state, task, FEEDBACK.oneSided(oneSided.map(([path]) => path)));
   const hasTests = snapshot.changes.some(({ test, kind }) => test && kind !== "deleted");
   return task.spec.red && !hasTests ? yield* sendBack(state, task, FEEDBACK.noTests()) : true;
 }
@@ -161,9 +167,13 @@ function* checks(state: State, task: Task, attempt: Attempt): Rule<boolean> {
 
 /** A failure here stops nothing by itself: it makes the change one that must be accepted by name. */
 function* earlierVersions(state: State, task: Task, attempt: Attempt): Rule<boolean> {
-  if (isHeld(task.spec) || Object.keys(attempt.earlier).length === 0) return true;
   const overlay = { ...attempt.earlier, ...(task.spec.merge ? {} : lineOf(state, task).earlier) };
-  return !!(yield* tried(state, task, "earlier", { checks: checksOf(state, task), overlay }));
+  const hooks = attempt.snapshot ? hooksFor(state, "TaskCompleted") : [];
+  // The landing queue holds every task to what earlier tasks replaced, but it runs no hooks.
+  const inQuestion = Object.keys(hooks.length > 0 ? overlay : attempt.earlier);
+  if (isHeld(task.spec) || inQuestion.length === 0) return true;
+  const stdin = hooks.length > 0 ? hookInput(state, task, "TaskCompleted") : undefined;
+  return !!(yield* tried(state, task, "earlier", { checks: [...checksOf(state, task), ...hooks], overlay, stdin }));
 }
 
 function* regression(state: State, task: Task, { snapshot }: Attempt): Rule<boolean> {

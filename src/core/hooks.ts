@@ -1,5 +1,10 @@
+import type { Check } from "./plan.ts";
 import type { State } from "./state.ts";
 import type { Task } from "./task.ts";
+
+export function hooksFor({ plan }: State, name: "TaskCompleted" | "TeammateIdle"): Check[] {
+  return plan.hooks[name].map((command) => ({ name, command }));
+}
 
 /** The JSON that Claude Code gives these hooks, so that scripts written for it work unchanged. */
 export function hookInput({ plan }: State, task: Task, event: "TaskCompleted" | "TeammateIdle"): string {

@@ -101,3 +101,8 @@ export function opensWith(answer: string, words: string): boolean {
 export function meansYes(answer: string): boolean {
   return opensWith(answer, "y|yes|ok|okay|accept|accepted|approve|approved|allow|allowed");
 }
+
+/** For what weakens a gate or a limit on a member, "OK, put it back" must not count: only a bare yes, or the verb. */
+export function consents(answer: string): boolean {
+  return /^\W*(y|yes|ok|okay)[\s.!*"']*$/i.test(answer) || opensWith(answer, "(yes\\W+)?(accept|approve|allow)(e?d)?");
+}

@@ -44,6 +44,8 @@ export interface Task {
   work?: string;
   /** Paths outside `owns` that it may change: granted on request, or in conflict. */
   granted: string[];
+  /** Its own version of each path in conflict, until it has been asked once about taking one side whole. */
+  contested: Record<string, string>;
   /** For a merge from outside: the files as git merged them, before any member touched them. */
   merged?: string;
   approvedPlan?: string;

@@ -34,6 +34,7 @@ export async function seatFor(
     stateDir,
     env: { ...env, TMPDIR: workspace.tmp, PATH: [bin, env.PATH].filter(Boolean).join(path.delimiter) },
     userEnv: machine.userEnv,
+    graceMs: machine.limits.shutdownGrace * 1000,
     sandbox: machine.sandbox,
     confinement: {
       writable: [...(readOnly ? [] : [workspace.dir]), workspace.tmp, stateDir, ...workspace.writable],

@@ -7,6 +7,7 @@ import type { JobOf, TurnOutcome } from "../core/jobs.ts";
 import type { Workspace } from "../workspace/site.ts";
 import { type Agent, keyOf, startAgent } from "./agent.ts";
 import type { Casting, Host } from "./executor.ts";
+import { watchFiles } from "./file-activity.ts";
 import type { Machine } from "./machine.ts";
 import { turnFor } from "./seating.ts";
 import { Understudy } from "./understudy.ts";
@@ -63,9 +64,12 @@ export class Stand {
       const browser = this.#seated?.browser;
       const news = paragraphs(orders.news, browser?.begin(orders.app));
       const { turn, release } = turnFor(this.#host, { ...orders, news }, workspace, signal);
-      turn.observe({ kind: "thinking" });
+      const alive = (): void => turn.observe({ kind: "thinking" });
+      alive();
+      const unwatch = watchFiles(this.#machine, this.#member, workspace, alive);
       const playing = session.turn(turn).catch((error: Error) => ({ kind: "crashed", error: error.message }) as const);
       const end = await this.#untilEnded(playing, signal);
+      unwatch();
       release();
       await browser?.end();
       // An agent that ignored the interrupt is asked once more, and then forced.

@@ -30,6 +30,13 @@ describe("the graph", () => {
       ],
       /"a" and "b" can run at the same time, and both own src\/api/,
     ],
+    [
+      [
+        { id: "a", member: "Ada" },
+        { id: "b", member: "ada" },
+      ],
+      /differ only in case/,
+    ],
     [[{ id: "a", member: "User" }], /reserved/],
     [[{ id: "a", member: "../x" }], /cannot name a member/],
   ])("refuses %j", (tasks, reason) => expect(() => drivenTeam(tasks)).toThrow(reason));

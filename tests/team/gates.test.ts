@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { agentEnvironment, scriptedPlayer } from "../support/agents.ts";
 import { needProgram } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
@@ -115,6 +115,7 @@ test("a failing base is reported before any model is called, and a narrower comm
   const waiting = await team.run();
   expect(waiting.questions).toMatchObject([{ kind: "base" }]);
   expect(team.model.requests).toHaveLength(0);
+  await expect(team.operate("answer", { question: "q1", text: "continue" })).rejects.toThrow(/run <command>/);
   await team.operate("answer", { question: "q1", text: "node --test tests/answer.test.js" });
   expect((await team.resume()).status).toBe("complete");
 });
@@ -256,4 +257,45 @@ test("a TeammateIdle hook from Claude Code's settings keeps a member working, bu
   });
   expect((await team.run()).status).toBe("complete");
   expect(team.cues.map(({ news }) => news.includes("Keep going."))).toEqual([false, true, true, true]);
+});
+
+test("a hook's script cannot be rewritten to pass, by the task itself or by one before it", async () => {
+  const team = await scratchTeam({
+    files: { "hook.sh": "test ! -e forbidden.txt || exit 2\n" },
+    config: { hooks: { TaskCompleted: "sh hook.sh" } },
+    tasks: [{ id: "first" }, { id: "second", after: ["first"] }],
+    play: ({ task }) => [task === "first" ? writeFile("hook.sh", "true") : writeFile("forbidden.txt", "x"), done],
+  });
+  expect((await team.run()).questions).toMatchObject([{ kind: "waiver", task: "second" }]);
+  await team.operate("answer", { question: "q1", text: "OK, that is wrong: take it out." });
+  expect(team.view().tasks[1].waivers).toEqual({});
+  expect(team.onBranch("forbidden.txt")).toBeUndefined();
+});
+
+test("an accepted failure that has been mended may not come back", async () => {
+  const team = await scratchTeam({
+    files: { "src/old.js": "module.exports = 0;", "tests/old.test.js": specOf("old", "it === 1") },
+    config: { limits: { retries: 0 } },
+    tasks: [{ id: "mend" }, { id: "break", after: ["mend"] }],
+    play: ({ task }) => [writeFile("src/old.js", `module.exports = ${task === "mend" ? 1 : 2};`), done],
+  });
+  await team.operate("answer", { question: (await team.run()).questions[0].id, text: "accept" });
+  expect((await team.resume()).tasks.map(({ status }) => status)).toEqual(["completed", "failed"]);
+});
+
+test("a conflict that is resolved by dropping the other side goes back once, and stays on record", async () => {
+  const team = await scratchTeam({
+    files: { "list.txt": "none\n" },
+    tasks: [{ id: "a" }, { id: "b" }],
+    async play({ task }, cuesOf) {
+      await vi.waitUntil(() => cuesOf("engineer").length >= 2, { timeout: 60_000 });
+      return [writeFile("list.txt", `${task}\n`), done];
+    },
+  });
+  const { status, tasks } = await team.run();
+  expect(status).toBe("complete");
+  expect(tasks.flatMap(({ setbacks }) => setbacks.map(({ title }) => title))).toEqual([
+    expect.stringMatching(/conflicts/),
+    expect.stringMatching(/dropping one side/),
+  ]);
 });

@@ -242,3 +242,10 @@ test("three vendors work and talk in one team", async (context) => {
   );
   expect(team.onBranch("gemini.txt")).toContain("Baton from codex");
 });
+
+test("a command that prints nothing but changes files is not stalled", async (context) => {
+  needProgram(context, "bwrap");
+  const team = await scratchTeam({ config: { ...NO_CHECKS, limits: { stall: 2 } }, tasks: [{ id: "quiet" }] });
+  const script = `for n in $(seq 30); do echo $n > count.txt; sleep 0.2; done; ropeteam tool report '{"status":"DONE","summary":"Counted."}'`;
+  expect((await team.cli("run", "Go.", ...exec(script))).code).toBe(0);
+});

@@ -59,7 +59,7 @@ const FORMS: Record<Question["kind"], Form> = {
   },
   base: {
     title: "The checks already fail",
-    hint: "A narrower command",
+    hint: "run <a narrower command>",
     choices: [
       { label: "Run them again", answer: "retry" },
       { label: "Accept these failures", answer: "accept" },
