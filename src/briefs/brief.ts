@@ -11,6 +11,7 @@ import type { State } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import { failureIn } from "../core/trials.ts";
 import { upstreamOf } from "../core/upstream.ts";
+import { scopeText } from "../views/scope-text.ts";
 import { boardFor, teamFor } from "./board.ts";
 import { feedbackText } from "./news.ts";
 import { clip, paragraphs, quote, section } from "./quote.ts";
@@ -131,11 +132,11 @@ function scope(state: State, task: Task): string | undefined {
   if (task.spec.owns && state.roles.get(task.spec.role ?? "")?.leads === "squad")
     return `Share out only these files among your workers: ${task.spec.owns.join(" ")}`;
   if (writes === "nothing") return "Your report is your whole result: no edit of yours will land.";
-  const owns = task.spec.owns && [...task.spec.owns, ...task.granted].join(" ");
+  const owns = task.spec.owns && scopeText([...task.spec.owns, ...task.granted]);
   if (writes === "documents") return `Only documents land${owns ? `, in: ${owns}` : "."}`;
   return (
     owns &&
-    `Change only: ${owns}\nA change to any other file is refused, apart from adding a dependency. Other files are other tasks' work.`
+    `Change only: ${owns}\nA change to any other file is refused, apart from adding a dependency. If you need one, ask with request_file.`
   );
 }
 

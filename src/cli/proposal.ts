@@ -1,5 +1,5 @@
 import { splitReference } from "../core/conditions.ts";
-import { TEST_GLOBS } from "../core/test-files.ts";
+import { scopeText } from "../views/scope-text.ts";
 import type { TaskView } from "../views/task.ts";
 import type { TeamView } from "../views/team.ts";
 import { duration, playerName } from "../views/words.ts";
@@ -155,10 +155,4 @@ function taskEntry(task: TaskView, isWay: boolean, room: number): Entry {
       text,
     ]),
   ];
-}
-
-function scopeText(owns: string[]): string {
-  const tests = TEST_GLOBS.map((glob) => `!${glob}`);
-  if (!tests.every((glob) => owns.includes(glob))) return owns.join(" ");
-  return `${owns.filter((glob) => !tests.includes(glob)).join(" ")} except tests`;
 }

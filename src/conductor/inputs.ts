@@ -56,13 +56,15 @@ const finding = z.object({
 
 /** Strict, as findings under a misspelt key would otherwise pass for none. */
 export const reportInput = z.strictObject({
-  status: oneOf(REPORT_STATUSES),
+  status: oneOf(REPORT_STATUSES).describe("APPROVED and NEEDS_REVISION are for reviews."),
   summary: text,
   subject: z.string().optional().describe("If you changed files: a commit subject, under 60 characters."),
   findings: z.array(finding).max(500).optional(),
   result: z.record(z.string(), z.unknown()).optional(),
-  accepts: listOf(oneOf(["gate-change", "no-regression-test"])).optional(),
-  noRegressionTest: z.string().optional(),
+  accepts: listOf(oneOf(["gate-change", "no-regression-test"]))
+    .optional()
+    .describe("Only if your brief asks."),
+  noRegressionTest: z.string().optional().describe("Only if you were asked for one: why none is possible."),
 });
 
 export const taskInput = z.strictObject({

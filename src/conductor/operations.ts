@@ -94,7 +94,7 @@ export const OPERATIONS = {
     handle: (input) => ({ type: "requestFiles", ...input }),
   }),
   submit_plan: operation({
-    description: "Ask for approval of your plan, if your task needs one.",
+    description: 'Ask for approval of your plan. Only if your brief says "Plan first".',
     who: ["worker"],
     input: z.object({ plan: text }),
     handle: ({ plan }) => ({ type: "submitPlan", plan }),
