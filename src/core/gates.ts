@@ -62,6 +62,7 @@ export function* takeSnapshot(state: State, task: Task, handOver = false): Rule 
       message,
       commands,
       documents,
+      reserved: task.spec.merge ? undefined : state.plan.reserved,
       handOver,
     });
   } else if (handOver) yield { type: "TaskMoved", task: task.id, stage: "preparing" };

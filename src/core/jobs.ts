@@ -18,6 +18,8 @@ export type JobRequest =
       commands: string[];
       /** Set when only the documents in this scope are kept. */
       documents?: string[];
+      /** Files whose changes are left out. */
+      reserved?: string[];
       /** It only saves the work, for another member. */
       handOver: boolean;
     }

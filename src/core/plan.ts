@@ -19,6 +19,8 @@ export interface Plan {
   members: MemberSpec[];
   squads: Squad[];
   tasks: TaskSpec[];
+  /** Files that only the runtime changes. Members' edits to them are left out, except in a merge from outside. */
+  reserved?: string[];
   /** Background for every brief: constraints, non-goals, a spec, earlier learnings. */
   context: { title: string; text: string }[];
   limits: Limits;
@@ -201,6 +203,8 @@ export interface TaskSpec {
   after: string[];
   /** Skipped unless this holds once its dependencies are finished. */
   when?: Condition;
+  /** What the user is told if `when` does not hold. */
+  otherwise?: string;
   /** Finished before the team started. */
   done?: boolean;
   repo?: string;

@@ -42,7 +42,7 @@ function* unblock(state: State, task: Task): Rule {
   const inherited = parentOf(state, task)?.carries ?? [];
   const carries = [...new Set([...inherited, ...carriedOn(state, spec.after)])];
   yield { type: "TaskUnblocked", task: task.id, stage: firstStage(task), carries };
-  if (spec.when && !holdsCondition(state, spec.when)) yield* skipTask(state, task, "Not needed");
+  if (spec.when && !holdsCondition(state, spec.when)) yield* skipTask(state, task, spec.otherwise ?? "Not needed");
   else if (spec.ask === "feedback" && !state.plan.feedback) yield* skipTask(state, task, "Feedback is off");
 }
 

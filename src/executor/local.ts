@@ -48,8 +48,9 @@ export function localExecutor(machine: Machine, host: Host): Executor {
 }
 
 function takeSnapshot(machine: Machine, job: JobOf<"snapshot">): Promise<Outcomes["snapshot"]> {
-  const { member, placement, message, commands, documents } = job;
-  const keep = documents && ((path: string): boolean => isDocument(path) && grip(documents, path) >= 0);
+  const { member, placement, message, commands, documents, reserved = [] } = job;
+  const keep = (path: string): boolean =>
+    !reserved.includes(path) && (!documents || (isDocument(path) && grip(documents, path) >= 0));
   return machine.site(placement.repo).snapshot({ member, base: placement.head, message, commands, keep });
 }
 
