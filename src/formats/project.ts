@@ -1,6 +1,6 @@
 import type { Check } from "../core/plan.ts";
 import { cargoProject, goProject } from "./projects/compiled.ts";
-import { CHECK_NAMES, type Commands, type Tree } from "./projects/kind.ts";
+import { CHECK_NAMES, COMMAND_NAMES, type Commands, type Tree } from "./projects/kind.ts";
 import { makeProject } from "./projects/make.ts";
 import { nodeProject } from "./projects/node.ts";
 import { pythonProject } from "./projects/python.ts";
@@ -13,6 +13,8 @@ export interface Project {
   app?: string;
   /** Runs the tests and prints their coverage. */
   coverage?: string;
+  migrate?: string;
+  rollback?: string;
 }
 
 const LANGUAGES = [nodeProject, pythonProject, goProject, cargoProject];
@@ -37,6 +39,7 @@ export function detectProject(files: string[], read: (path: string) => string | 
     const found = command(name);
     return found ? [{ name, command: found }] : [];
   });
-  const [setup, coverage, app] = [joined("setup"), command("coverage"), languages.find((it) => it.app)?.app];
-  return { checks, ...(setup && { setup }), ...(app && { app }), ...(coverage && { coverage }) };
+  const named = COMMAND_NAMES.map((name) => [name, command(name)]).filter(([, found]) => found);
+  const [setup, app] = [joined("setup"), languages.find((it) => it.app)?.app];
+  return { checks, ...(setup && { setup }), ...(app && { app }), ...Object.fromEntries(named) };
 }

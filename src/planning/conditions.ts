@@ -1,3 +1,4 @@
+import { splitReference } from "../core/conditions.ts";
 import type { Condition, JsonSchema } from "../core/plan.ts";
 import type { PresetTask } from "../formats/preset-schema.ts";
 import type { RoleLibrary } from "../formats/roles.ts";
@@ -15,12 +16,6 @@ export interface Place {
 
 /** What the runtime knows of every task, whatever its result. */
 const OWN_FIELDS = ["status", "findings"];
-
-/** Splits `<task>.<field>`. A task's id may hold dots. */
-export function splitKey(key: string): { id: string; field: string } {
-  const dot = key.lastIndexOf(".");
-  return { id: key.slice(0, Math.max(dot, 0)), field: key.slice(dot + 1) };
-}
 
 /** The task of that id, if it has finished whenever the task at `place` starts. */
 export function upstream(place: Place | undefined, id: string): PresetTask | undefined {
@@ -44,8 +39,9 @@ export function conditionProblem(
   find: (id: string) => PresetTask | undefined,
   roles: RoleLibrary,
 ): string | undefined {
-  const { id, field } = splitKey(key);
-  if (!id || !field) return `"${key}" names no field of a task. Write it like "assess.risk" or "build.status".`;
+  const [id, field] = splitReference(key);
+  if (!key.includes(".") || !id || !field)
+    return `"${key}" names no field of a task. Write it like "assess.risk" or "build.status".`;
   const task = find(id);
   if (!task)
     return `"${key}" reads the task "${id}", which is not finished by then. Check the id, or add it to "after".`;

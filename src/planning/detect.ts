@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { readText } from "../formats/files.ts";
 import { detectProject, type Project } from "../formats/project.ts";
+import { COMMAND_NAMES } from "../formats/projects/kind.ts";
 import { type Checkout, readCommitted } from "../workspace/checkout.ts";
 
 /** The project's commands, judged from the files that a team would start with. */
@@ -25,6 +26,10 @@ export async function detect({ root, head, files, uncommitted }: Checkout, withU
     if (lacking.size === 0) return project;
     for (const file of lacking) await load(file);
   }
+}
+
+export function commandsByName(project: Project): Record<string, string> {
+  return Object.fromEntries(COMMAND_NAMES.flatMap((name) => (project[name] ? [[name, project[name]]] : [])));
 }
 
 export function checksByName({ checks }: Project): Record<string, string> {

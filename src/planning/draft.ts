@@ -1,6 +1,6 @@
 import type { MemberSpec, Plan, Player, Repo, ReviewSpec, Squad, TaskSpec } from "../core/plan.ts";
 import type { Config } from "../formats/config-schema.ts";
-import type { PresetEntry } from "../formats/presets.ts";
+import type { Presets } from "../formats/presets.ts";
 import type { RoleLibrary } from "../formats/roles.ts";
 import type { FindSkills } from "../formats/skills.ts";
 import type { SpecWeaveConfig } from "../formats/specweave/config.ts";
@@ -17,7 +17,7 @@ export interface Setting {
   repo: Repo;
   /** The checks and the commands that run only where a preset names them. */
   commands: Map<string, string>;
-  presets: Map<string, PresetEntry>;
+  presets: Presets;
   roles: RoleLibrary;
   findSkills: FindSkills;
   specweave: SpecWeaveConfig;

@@ -3,23 +3,27 @@ import { refuse } from "../core/refusal.ts";
 import { loadPreset } from "../formats/presets.ts";
 import { compileIncrement } from "../formats/specweave/compile.ts";
 import type { ListedTask } from "../formats/specweave/task-list.ts";
-import { missingCommand } from "./checks.ts";
+import { missingCommand, refuseRun } from "./checks.ts";
 import { type Draft, lastTasks, type Setting } from "./draft.ts";
 import { startAfter } from "./increment-files.ts";
 import { findSources, type Source, shortened } from "./increment-source.ts";
 import { teamName } from "./names.ts";
 import { presetDraft } from "./preset-draft.ts";
+import { survey } from "./task-survey.ts";
+import { withFailingTests } from "./test-first.ts";
+import { isSkipped } from "./trim.ts";
 import { placeTasks } from "./umbrella.ts";
 
 /** A SpecWeave increment: as the tasks themselves or, with a preset, as what the preset's members work from. */
 export function incrementDraft(wanted: string | true, setting: Setting): Draft {
-  const { request, warnings } = setting;
+  const { request, specweave, warnings } = setting;
+  const preset = request.preset && loadPreset(request.preset, setting.presets, request.cwd);
+  if (specweave.problem) refuse(specweave.problem);
   const sources = findSources(wanted, setting);
   warnings.push(...sources.flatMap(({ increment }) => increment.warnings));
   const [{ increment }] = sources as [Source];
   const goal = request.goal?.trim() || increment.title;
   const team = teamName(request.name, increment.name);
-  const preset = request.preset && loadPreset(request.preset, setting.presets, request.cwd);
   const named = { ...setting, request: { ...request, name: team, increment: wanted } };
   const draft: Draft = preset
     ? withPreset(presetDraft(preset, goal, named), sources, setting)
@@ -39,24 +43,42 @@ export function incrementDraft(wanted: string | true, setting: Setting): Draft {
 }
 
 function ownTasks(sources: Source[], setting: Setting): Pick<Draft, "tasks" | "repair"> {
-  const { specweave, umbrella } = setting;
-  const compiled = sources.map((source) => {
-    const { increment, prefix, repoOf } = source;
-    const options = { tdd: increment.tdd ?? specweave.tdd, strict: specweave.strict, repoOf, tick: tickIn(source) };
-    const { tasks, repair } = compileIncrement(increment, options);
-    return {
-      repair,
-      tasks: tasks.map((task) => ({ ...task, id: prefix + task.id, after: task.after.map((id) => prefix + id) })),
-    };
-  });
+  const compiled = sources.map((source) => compile(source, setting));
   const tasks = compiled.flatMap((each) => each.tasks);
-  for (const task of tasks.filter(({ red }) => red)) {
-    const place = { ...setting, ...umbrella?.children.find(({ repo }) => repo.name === task.repo) };
-    if (!place.repo.checks.some(({ name }) => name === "test")) {
-      refuse(`${task.id} must show failing tests, so it needs a test check. ${missingCommand("test", place)}`);
-    }
+  const unprovable = tasks.find((task) => task.red && lacksTests(task, setting));
+  if (unprovable) {
+    const cause = `${unprovable.id} must show failing tests, so it needs a test check. ${lacksTests(unprovable, setting)}`;
+    refuseRun(cause, setting, refuse);
   }
   return { tasks, repair: compiled.some(({ repair }) => repair) };
+}
+
+function compile(source: Source, setting: Setting): { tasks: TaskSpec[]; repair: boolean } {
+  const { increment, prefix, repoOf } = source;
+  const { specweave, request, warnings } = setting;
+  const tdd = increment.tdd ?? specweave.tdd;
+  // A list with markers says itself where tests come first.
+  const proves = tdd && specweave.enforcement === "strict" && !increment.tasks.some(({ phase }) => phase);
+  const strict = specweave.enforcement !== "off";
+  const compiled = compileIncrement(increment, { tdd, strict, oneAtATime: proves, repoOf, tick: tickIn(source) });
+  const tasks = compiled.tasks.map((task) => ({
+    ...task,
+    id: prefix + task.id,
+    after: task.after.map((id) => prefix + id),
+  }));
+  const proven = tasks.filter((task) => {
+    if (!proves || task.done || isSkipped(request, task)) return false;
+    const cause = lacksTests(task, setting);
+    if (cause) warnings.push(`TDD mode cannot show that tests fail first. ${cause}`);
+    return !cause;
+  });
+  return { tasks: withFailingTests(tasks, proven, prefix), repair: compiled.repair };
+}
+
+/** The remedy, if the task's repository has no test check. */
+function lacksTests(task: TaskSpec, setting: Setting): string | undefined {
+  const place = { ...setting, ...setting.umbrella?.children.find(({ repo }) => repo.name === task.repo) };
+  return place.repo.checks.some(({ name }) => name === "test") ? undefined : missingCommand("test", place);
 }
 
 function tickIn({ homes, repoOf }: Source): (task: ListedTask) => Entry[] {
@@ -77,33 +99,22 @@ function withPreset(draft: Draft, sources: Source[], setting: Setting): Draft {
   });
   const audits = shares.flatMap(({ source, repo, listed }, index): TaskSpec[] => {
     const id = shares.length > 1 ? `covered-${index + 1}` : "covered";
-    const fieldOf = (task: ListedTask): string => task.id.replaceAll(".", "_");
-    const audit: TaskSpec = {
+    const { task: audit, answer } = survey(
       id,
-      do: [
-        `Compare this branch with these tasks of ${source.homes.get(repo)?.folder}/tasks.md. In your result, set a task to true only if you saw the code and tests that finish all of it and meet its criteria; otherwise set it to false. An unfinished task is no finding: name it in your summary.`,
-        ...listed.map((task) => `- ${fieldOf(task)}: ${task.title}`),
-      ].join("\n"),
-      after,
-      repo,
-      role: "qa-reviewer",
-      writes: "nothing",
-      checks: [],
-      result: {
-        type: "object",
-        properties: Object.fromEntries(listed.map((task) => [fieldOf(task), { type: "boolean" }])),
-      },
-    };
+      `Compare this branch with these tasks of ${source.homes.get(repo)?.folder}/tasks.md. In your result, set a task to true only if you saw the code and tests that finish all of it and meet its criteria; otherwise set it to false. An unfinished task is no finding: name it in your summary.`,
+      listed,
+    );
     const ticks = listed.map((task) => ({
       id: `tick-${source.prefix}${task.id}`,
       do: `Tick ${task.id}.`,
       after: [id],
-      when: { [`${id}.${fieldOf(task)}`]: [true] },
+      when: { [answer(task.id)]: [true] },
+      otherwise: `${task.id} stays unticked: the reviewer did not confirm that it is finished`,
       repo,
       checks: [],
       records: tickIn(source)(task),
     }));
-    return [audit, ...ticks];
+    return [{ ...audit, after, repo }, ...ticks];
   });
   return { ...draft, tasks: [...tasks, ...audits] };
 }
@@ -116,7 +127,7 @@ function contextOf({ increment, homes }: Source, withTasks: boolean): Plan["cont
 
     return { title: `${name} of the increment ${increment.name}`, text: folder ? shortened(text) : text };
   });
-  const where = `Its files (${Object.keys(increment.files).join(", ")}) are in ${folder}. Do not edit them: a task and its criteria are ticked for you when its work lands.`;
+  const where = `Its files (${Object.keys(increment.files).join(", ")}) are in ${folder}. Do not edit them. Changes to its tasks and spec are left out: a task and its criteria are ticked for you when its work lands.`;
   return folder ? [...files, { title: `The increment ${increment.name}`, text: where }] : files;
 }
 

@@ -5,7 +5,7 @@ import { refuse } from "../core/refusal.ts";
 import { INCREMENTS, type Increment, listIncrements, loadIncrement } from "../formats/specweave/increments.ts";
 import type { ListedTask } from "../formats/specweave/task-list.ts";
 import { apply } from "../formats/specweave/tick.ts";
-import type { Setting } from "./draft.ts";
+import { allTasks, type Setting } from "./draft.ts";
 
 type Place = Pick<Setting, "checkout" | "repo">;
 
@@ -72,6 +72,13 @@ export function filesStep(folder: string, { checkout, repo }: Place, files: Reco
     checks: [],
     records,
   };
+}
+
+/** The files that hold the statuses and criteria of the increments that these tasks tick. */
+export function progressFiles(tasks: TaskSpec[]): string[] {
+  const entries = allTasks(tasks).flatMap(({ records = [] }) => records);
+  const folders = new Set(entries.flatMap((entry) => (entry.kind === "tick" ? entry.increment : [])));
+  return [...folders].flatMap((folder) => ["tasks.md", "spec.md", "metadata.json"].map((name) => `${folder}/${name}`));
 }
 
 /** Puts `step` before the open tasks of its repository. */

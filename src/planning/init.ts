@@ -5,7 +5,7 @@ import { findConfig, PROJECT_CONFIG } from "../formats/config.ts";
 import type { Config } from "../formats/config-schema.ts";
 import { createFile } from "../formats/files.ts";
 import { inspectCheckout } from "../workspace/checkout.ts";
-import { checksByName, detect } from "./detect.ts";
+import { checksByName, commandsByName, detect } from "./detect.ts";
 
 /** Writes the project's config from what is detected. What is not detected becomes a commented example. */
 export async function writeConfig(cwd: string): Promise<{ file: string; text: string }> {
@@ -15,7 +15,8 @@ export async function writeConfig(cwd: string): Promise<{ file: string; text: st
   if (existing) refuse(`${existing} already exists. Edit it, or move it away first.`);
 
   const project = await detect(checkout, true);
-  const { setup, app, coverage } = project;
+  const { setup, app } = project;
+  const commands = commandsByName(project);
   const checks = project.checks.length > 0 && checksByName(project);
   const text = [
     section("Every task must pass these before it lands.", checks && { checks }, { checks: { test: "make test" } }),
@@ -24,7 +25,7 @@ export async function writeConfig(cwd: string): Promise<{ file: string; text: st
     section("Starts the app on $PORT, for QA in a browser.", app && { app }, { app: "make serve" }),
     section(
       "Run only where a preset names them: coverage, migrate, rollback.",
-      coverage && { commands: { coverage } },
+      Object.keys(commands).length > 0 && { commands },
       {
         commands: { migrate: "make migrate", rollback: "make rollback" },
       },

@@ -13,6 +13,7 @@ import { cast } from "./cast.ts";
 import { allTasks, type Draft, type Setting } from "./draft.ts";
 import { extend } from "./extend.ts";
 import { incrementDraft } from "./increment-draft.ts";
+import { progressFiles } from "./increment-files.ts";
 import { activeSpec, specWeaveRoot, wantedIncrement } from "./increment-source.ts";
 import { presetDraft } from "./preset-draft.ts";
 import { describeRepo, underReview } from "./repo.ts";
@@ -48,6 +49,7 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
     ...cast(draft, setting),
     squads: draft.squads ?? [],
     tasks: draft.tasks,
+    reserved: progressFiles(draft.tasks),
     context: [...(draft.context ?? []), ...activeSpec(setting), ...(await background(setting))],
     limits: { ...DEFAULT_LIMITS, ...config.limits, agents, usd },
     hooks: { TaskCompleted: config.hooks?.TaskCompleted ?? [], TeammateIdle: config.hooks?.TeammateIdle ?? [] },
@@ -81,6 +83,7 @@ async function survey(request: TeamRequest): Promise<Setting> {
   const roles = openRoles(root, env);
   warnings.push(...roles.warnings, ...(umbrella?.warnings ?? []));
   const specweave = readSpecWeaveConfig(specWeaveRoot({ request, checkout, umbrella }));
+  if (specweave.problem) warnings.push(`${specweave.problem} Until then, its settings do not apply.`);
   config.coverage ??= specweave.coverage;
   const artifacts = (env.TEAM_UP_ARTIFACTS || config.artifacts || "docs/team-up").replace(/^\.\/|\/+$/g, "");
   if (!isInside(artifacts))

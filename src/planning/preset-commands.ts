@@ -17,8 +17,9 @@ export interface PresetSummary {
 }
 
 export function listPresets(cwd: string, env: Env): PresetSummary[] {
-  const presets = [...findPresets(projectRoot(cwd), env)].sort(([one], [other]) => (one < other ? -1 : 1));
-  return presets.map(([name, { file, origin, read }]) => {
+  const presets = findPresets(projectRoot(cwd), env);
+  const sorted = [...presets].sort(([one], [other]) => (one < other ? -1 : 1));
+  const summaries = sorted.map(([name, { file, origin, read }]): PresetSummary => {
     try {
       const { description = "", modes = {} } = read().preset;
       return { name, file, origin, description, modes: Object.keys(modes) };
@@ -27,6 +28,9 @@ export function listPresets(cwd: string, env: Env): PresetSummary[] {
       return { name, file, origin, description: "", modes: [], problem: error.message };
     }
   });
+  if (presets.unread)
+    summaries.push({ name: "teamPresets", origin: "project", description: "", modes: [], ...presets.unread });
+  return summaries;
 }
 
 /** The preset as a graph, in plain text. */

@@ -2,7 +2,7 @@ import type { Repo } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { Config } from "../formats/config-schema.ts";
 import { type Checkout, mergeBase } from "../workspace/checkout.ts";
-import { checksByName, detect } from "./detect.ts";
+import { checksByName, commandsByName, detect } from "./detect.ts";
 import type { Setting } from "./draft.ts";
 import type { TeamRequest } from "./request.ts";
 
@@ -25,7 +25,7 @@ export async function describeRepo(
     copy: config.copy ?? [],
     app: config.app ?? detected.app,
   };
-  const named = { ...(detected.coverage && { coverage: detected.coverage }), ...config.commands };
+  const named = { ...commandsByName(detected), ...config.commands };
   return { repo, commands: new Map([...Object.entries(named), ...checks]) };
 }
 

@@ -25,6 +25,8 @@ export interface TeamRequest {
   /** True takes the active one. */
   increment?: string | true;
   spawnRequest?: string;
+  /** The plan is only shown, so a command that the project lacks is a warning. */
+  dryRun?: boolean;
   sandbox?: boolean;
   feedback?: boolean;
   delegate?: boolean;

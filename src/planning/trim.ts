@@ -1,8 +1,8 @@
+import { splitReference } from "../core/conditions.ts";
 import type { ReviewSpec, TaskSpec } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { roleKey } from "../formats/roles.ts";
 import { suggest } from "../formats/spelling.ts";
-import { splitKey } from "./conditions.ts";
 import { allTasks, type Draft, lastTasks, mapReviews, reviewsOf } from "./draft.ts";
 import type { TeamRequest } from "./request.ts";
 
@@ -88,10 +88,10 @@ export function dropTasks(
 
 /** What is left of a task once others are gone. */
 function without(task: TaskSpec, gone: Set<string>, drop: (task: TaskSpec) => boolean): TaskSpec | undefined {
-  if (task.each && gone.has(splitKey(task.each).id)) return undefined;
+  if (task.each && gone.has(splitReference(task.each)[0])) return undefined;
   const when = { ...task.when };
   for (const [key, values] of Object.entries(when)) {
-    const { id, field } = splitKey(key);
+    const [id, field] = splitReference(key);
     if (!gone.has(id)) continue;
     if (!values.some((value) => String(value).toLowerCase() === (field === "status" ? "skipped" : "none")))
       return undefined;
@@ -99,7 +99,7 @@ function without(task: TaskSpec, gone: Set<string>, drop: (task: TaskSpec) => bo
   }
   const tasks = task.tasks && dropTasks(task.tasks, drop, gone);
   if (tasks?.length === 0) return undefined;
-  const judge = Object.keys(task.until ?? {}).find((key) => !tasks?.some(({ id }) => id === splitKey(key).id));
+  const judge = Object.keys(task.until ?? {}).find((key) => !tasks?.some(({ id }) => id === splitReference(key)[0]));
   if (judge)
     refuse(
       `"${task.id}" repeats until ${judge} says so, and cannot do without that task. Keep it, or skip "${task.id}".`,

@@ -51,6 +51,7 @@ test.each([
   [["A", "B; **Depends on**: None (beside T-1)", "C"], "1< 2< 3<1,2"],
   [["A", "B", "C", "D; **Dependencies**: T001 through T-2 (not T-3)"], "1< 2<1 3<2 4<1,2"],
   [["A; **Depends on**: T-3", "B", "C"], "2< 3<2 1<3"],
+  [["A; **Dependencies**: (T-3)", "B", "C"], "2< 3<2 1<3"],
   [["A", "B; **Depends on**: none", "C; **Depends on**: All previous tasks"], "1< 2< 3<1,2"],
 ])("%j is ordered", async (entries, expected) =>
   expect(graph(await project(increment(...entries)).plan(BARE))).toBe(expected),
@@ -241,4 +242,41 @@ test("a spawn request's file becomes a squad", async () => {
   expect(await repo.refusal({ ...flags, spawnRequest: "bad.txt" })).toMatch(
     /bad.txt: Unknown role "enginer".*engineer/,
   );
+});
+
+test.each([
+  ["strict", ["x A", "[P] B", "[P] C"], "untestable< 1< 2-red<1,untestable 2<1,2-red 3-red<2,untestable 3<2,3-red"],
+  ["strict", ["[RED] a", "[GREEN] a", "B"], "1< 2<1 3<2"],
+  ["warn", ["[P] A", "[P] B"], "1< 2<"],
+  ["off", ["A"], "1<"],
+])("TDD mode that is %s arranges %j", async (tddEnforcement, entries, expected) => {
+  const repo = project({
+    ...increment(...entries),
+    [SETTINGS]: { testing: { defaultTestMode: "TDD", tddEnforcement } },
+  });
+  expect(graph(await repo.plan(BARE))).toBe(expected);
+});
+
+test("TDD mode adds no failing tests for a skipped task, or where there is no test check", async () => {
+  const repo = project({ ...increment("A", "B"), [`${FOLDER}/spec.md`]: "---\ntest_mode: TDD\n---\n" });
+  expect((await repo.plan({ ...BARE, skip: ["T-1"] })).tasks.map(({ id }) => id)).toEqual([
+    "untestable",
+    "T-2-red",
+    "T-2",
+  ]);
+  repo.put({ [CONFIG]: { checks: { lint: "true" } } });
+  const plan = await repo.plan(BARE);
+  expect(graph(plan)).toBe("1< 2<1");
+  expect(plan.warnings.join()).toContain("cannot show that tests fail first");
+});
+
+test("a broken config stops only what depends on it", async () => {
+  const repo = project({ ...increment("A"), [SETTINGS]: "{ broken" });
+  const broken = "config.json is not valid JSON";
+  expect((await repo.plan()).warnings.join()).toContain(broken);
+  expect(await repo.refusal({ ...BARE, preset: "xyz" })).toMatch(new RegExp(`^Unknown preset "xyz".*${broken}`, "s"));
+  expect(await repo.refusal(BARE)).toContain(broken);
+  expect(await repo.refusal({ preset: "testing", dryRun: true })).toContain(broken);
+  repo.put({ "repositories/acme/api/README.md": "" });
+  expect(await repo.refusal()).toContain(broken);
 });

@@ -71,7 +71,7 @@ test.for([
 
 test("an unknown preset lists the others", async () => {
   expect(await project().refusal({ preset: "xyz" })).toMatch(
-    /^Unknown preset "xyz"\. Available presets: auto, .*tdd, .*trial\.$/,
+    /^Unknown preset "xyz"\. Available presets: full-stack, review, testing, tdd, migration, auto, .*trial\.\nRun "ropeteam presets"/,
   );
 });
 
@@ -161,4 +161,25 @@ test("presets are listed, drawn and copied", () => {
   expect(listed("tdd")?.origin).toBe("project");
   expect(() => copyPreset(cwd, env, "tdd")).toThrow(/already exists/);
   expect(() => copyPreset(cwd, env, "tdd", "../x")).toThrow(/cannot be a name/);
+});
+
+test.each([
+  ["migration", ["migrate", "rollback"]],
+  ["testing", ["coverage"]],
+])("a dry run of %s warns of the commands that a real run is refused for", async (preset, missing) => {
+  const repo = project({ ".ropeteam/config.yaml": { checks: { test: "true" } } });
+  expect(await repo.refusal({ preset })).toContain(`no command named "${missing[0]}"`);
+  const { warnings } = await repo.plan({ preset, dryRun: true });
+  expect(warnings.flatMap((warning) => /no command named "(\w+)"/.exec(warning)?.[1] ?? [])).toEqual(missing);
+});
+
+test.each([
+  [
+    { "package.json": { scripts: { "db:migrate": "up", "db:rollback": "down" } } },
+    /npm run db:migrate.*npm run db:rollback/s,
+  ],
+  [{ Makefile: "migrate-up:\n\tup\nmigrate-down:\n\tdown\n" }, /make migrate-up.*make migrate-down/s],
+])("the migration's commands are found in %j", async (files, command) => {
+  const plan = await project(files).plan({ preset: "migration" });
+  expect(plan.tasks[0]?.checks?.at(-1)?.command).toMatch(command);
 });

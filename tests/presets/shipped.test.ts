@@ -2,10 +2,10 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
+import { splitReference } from "../../src/core/conditions.ts";
 import { findPresets } from "../../src/formats/presets.ts";
 import { openRoles } from "../../src/formats/roles.ts";
 import { readSpawnRequest } from "../../src/formats/spawn-request.ts";
-import { splitKey } from "../../src/planning/conditions.ts";
 import { allTasks } from "../../src/planning/draft.ts";
 import { CONFIG, project } from "../planning/project.ts";
 
@@ -31,7 +31,7 @@ function conditions(tasks, outer = []) {
   const visible = [...tasks, ...outer];
   return tasks.flatMap((task) => [
     ...Object.entries(task.when ?? {}).map(([key, values]) => {
-      const { id, field } = splitKey(key);
+      const [id, field] = splitReference(key);
       return { key, field, values, source: visible.find((each) => each.id === id) };
     }),
     ...conditions(task.tasks ?? [], visible),

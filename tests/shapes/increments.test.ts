@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { shell } from "../../src/testing/index.ts";
 import { done, report, scratchTeam, specOf, writeFile } from "../support/team.ts";
 import { filesOn, statuses } from "./support.ts";
 
@@ -86,9 +87,59 @@ test("a team preset works from the increment, and only what it finished is ticke
       return [report("APPROVED", { result: { "T-001": true, "T-002": false } })];
     },
   });
-  expect((await team.run({ preset: "mine", goal: undefined, increment: "1" })).status).toBe("complete");
+  const view = await team.run({ preset: "mine", goal: undefined, increment: "1" });
+  expect(view.status).toBe("complete");
+  expect((await team.cli("status", "scratch")).stdout.match(/T-\d+ stays unticked/g)).toEqual(["T-002 stays unticked"]);
   expect(team.cuesOf("engineer")[0].request.system).toContain("LAYERED-DESIGN");
   expect(team.onBranch(`${FOLDER}/tasks.md`)).toBe(ticked(tasks[0]) + tasks[1]);
+});
+
+test.each([
+  ["ticks", `sed -i 's/\\[ \\]/[x]/' ${FOLDER}/*.md`],
+  ["deletes", `rm -r ${FOLDER}`],
+])("a member that %s everything lands its work, and only the runtime's ticks", async (_, command) => {
+  const tasks = [listed("T-001", "Cart (AC-1)"), listed("T-002", "Till (AC-2)")];
+  const spec = "- [ ] AC-1: Holds items\n- [ ] AC-2: Adds up\n";
+  const team = await scratchTeam({
+    files: { [`${FOLDER}/tasks.md`]: tasks.join(""), [`${FOLDER}/spec.md`]: spec },
+    play: ({ role }) => (role === "engineer" ? [writeFile("src/cart.js", MODULE), shell(command), done] : undefined),
+  });
+  const view = await team.run({ preset: undefined, goal: undefined, increment: "1", skip: ["T-002"] });
+  expect(view.tasks).toMatchObject([
+    { status: "completed", attempts: 1, dropped: [`${FOLDER}/spec.md`, `${FOLDER}/tasks.md`] },
+  ]);
+  expect(team.onBranch("src/cart.js")).toBe(MODULE);
+  expect(team.onBranch(`${FOLDER}/tasks.md`)).toBe(ticked(tasks[0]) + tasks[1]);
+  expect(team.onBranch(`${FOLDER}/spec.md`)).toBe(spec.replace("[ ]", "[x]"));
+});
+
+test("in TDD mode, an unmarked task lands only after failing tests, unless it can have none", async () => {
+  const tasks = [listed("T-001", "Guide"), listed("T-002", "Module a"), listed("T-003", "Module b")];
+  const team = await scratchTeam({
+    files: { [`${FOLDER}/tasks.md`]: tasks.join(""), [`${FOLDER}/spec.md`]: "---\ntest_mode: TDD\n---\n" },
+    play({ role, task }) {
+      if (role === "qa-reviewer") return [report("DONE", { result: { "T-001": true } })];
+      if (task === "T-002-red") return [writeFile("tests/a.test.js", specOf("a", "it === 1")), done];
+      if (task === "T-003-red") return [writeFile("tests/b.test.js", "// passes\n"), done];
+      return role === "engineer" ? [writeFile(task === "T-001" ? "GUIDE.md" : "src/a.js", MODULE), done] : undefined;
+    },
+  });
+  const view = await team.run({ preset: undefined, goal: undefined, increment: "1" });
+  expect(statuses(view)).toMatchObject({ "T-001-red": "skipped", "T-003-red": "failed", "T-003": "pending" });
+  expect(filesOn(team)).toEqual(expect.arrayContaining(["GUIDE.md", "src/a.js", "tests/a.test.js"]));
+  expect(team.onBranch(`${FOLDER}/tasks.md`)).toBe(ticked(tasks[0] + tasks[1]) + tasks[2]);
+});
+
+test("in TDD mode, the engineer cannot quietly empty the failing tests", async () => {
+  const team = await scratchTeam({
+    files: { [`${FOLDER}/tasks.md`]: listed("T-001", "Module a"), [`${FOLDER}/spec.md`]: "---\ntest_mode: TDD\n---\n" },
+    play({ role }) {
+      if (role === "red") return [writeFile("tests/a.test.js", specOf("a", "it === 1")), done];
+      return role === "engineer" ? [writeFile("tests/a.test.js", "// passes\n"), done] : undefined;
+    },
+  });
+  expect((await team.run({ preset: undefined, goal: undefined, increment: "1" })).status).toBe("waiting");
+  expect(filesOn(team)).not.toContain("tests/a.test.js");
 });
 
 async function umbrella(repos, files = {}) {

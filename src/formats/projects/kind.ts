@@ -1,8 +1,11 @@
 /** Cheapest first. */
 export const CHECK_NAMES = ["lint", "typecheck", "build", "test"] as const;
 
+/** These run only where a preset names them. */
+export const COMMAND_NAMES = ["coverage", "migrate", "rollback"] as const;
+
 /** What one kind of project runs. Each must stay one step when joined to another with `&&`. */
-export type Commands = Partial<Record<(typeof CHECK_NAMES)[number] | "setup" | "app" | "coverage", string>>;
+export type Commands = Partial<Record<(typeof CHECK_NAMES | typeof COMMAND_NAMES)[number] | "setup" | "app", string>>;
 
 /** A repository's committed files. */
 export interface Tree {

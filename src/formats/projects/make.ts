@@ -21,5 +21,7 @@ export function makeProject(tree: Tree): Commands {
     build: target("build"),
     test: target("test", "tests") ?? (tree.has("package.json") ? undefined : target("check")),
     coverage: target("coverage", "cover"),
+    migrate: target("migrate", "migrate-up", "db-migrate"),
+    rollback: target("rollback", "migrate-down", "migrate-rollback", "db-rollback"),
   };
 }

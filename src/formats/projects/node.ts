@@ -26,6 +26,17 @@ const SCRIPTS = {
   build: ["build"],
   test: ["test", "test:ci", "test:run", "test:unit"],
   coverage: ["coverage", "test:coverage", "test:cov"],
+  migrate: ["migrate:up", "db:migrate:up", "migrate", "db:migrate", "migrate:latest", "migration:run"],
+  rollback: [
+    "migrate:down",
+    "db:migrate:down",
+    "rollback",
+    "db:rollback",
+    "migrate:rollback",
+    "migrate:undo",
+    "db:migrate:undo",
+    "migration:revert",
+  ],
 };
 /** npm's own placeholder, and scripts that only print or exit. */
 const PLACEHOLDER = /^\s*((echo\b("[^"]*"|'[^']*'|[^&|;"'])*?)(\s*(&&|;)\s*exit \d)?|exit \d|true|:)?\s*$/;
@@ -74,6 +85,8 @@ export function nodeProject(tree: Tree): Commands | undefined {
     // Create React App watches unless CI is set.
     test: test && /\b(react-scripts|craco) test\b/.test(manifest.scripts.test ?? "") ? `CI=true ${test}` : test,
     coverage: script(SCRIPTS.coverage) ?? (test && coverage(manifest, test)),
+    migrate: script(SCRIPTS.migrate),
+    rollback: script(SCRIPTS.rollback),
     app: appScript && `${program} run ${appScript}${port}`,
   };
 }

@@ -8,6 +8,8 @@ import type { ListedTask } from "./task-list.ts";
 export interface Options {
   /** Unmarked tasks are written test first. */
   tdd: boolean;
+  /** No two open tasks overlap. */
+  oneAtATime: boolean;
   /** RED must prove that its tests fail and may write only tests, and GREEN may write none. */
   strict: boolean;
   repoOf(task: ListedTask): string | undefined;
@@ -24,7 +26,7 @@ const SCOPES: Partial<Record<Part["role"], string[]>> = {
 /** `repair` says that the tests of a finished RED fail until the team has done its GREEN. */
 export function compileIncrement(increment: Increment, options: Options): { tasks: TaskSpec[]; repair: boolean } {
   const { steps, parts, added, startsRed } = planCycles(orderTasks(increment.file, increment.tasks), options.repoOf);
-  const links = linkSteps(steps, (task) => parts.has(task));
+  const links = linkSteps(steps, (task) => parts.has(task) || (options.oneAtATime && task.status === "open"));
 
   const tasks = steps.map(({ task }): TaskSpec => {
     const common = { id: task.id, after: links.get(task) ?? [], repo: options.repoOf(task) };

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { refuse } from "../../core/refusal.ts";
+import { Refusal, refuse } from "../../core/refusal.ts";
 import { readText } from "../files.ts";
 import { isMap } from "../validate.ts";
 
@@ -7,8 +7,7 @@ import { isMap } from "../validate.ts";
 export interface SpecWeaveConfig {
   file: string;
   tdd: boolean;
-  /** False when `testing.tddEnforcement` is `off`. */
-  strict: boolean;
+  enforcement: "strict" | "warn" | "off";
   coverage?: number;
   /** By kind of test: unit, integration, e2e. */
   coverageTargets: [string, number][];
@@ -16,11 +15,21 @@ export interface SpecWeaveConfig {
   organisation?: string;
   childRepos: { path: string; aliases: string[] }[];
   teamPresets: Record<string, unknown>;
+  /** Why it cannot be read. The rest is then the defaults, and whatever depends on it must refuse. */
+  problem?: string;
 }
 
 export function readSpecWeaveConfig(root: string): SpecWeaveConfig {
   const file = path.join(root, ".specweave/config.json");
-  const config = readJson(file);
+  try {
+    return settingsOf(file, readJson(file));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...settingsOf(file, {}), problem: error.message };
+  }
+}
+
+function settingsOf(file: string, config: unknown): SpecWeaveConfig {
   const testing = (key: string): unknown => dig(config, "testing", key);
   const childRepos = [dig(config, "umbrella", "childRepos"), dig(config, "workspace", "repos")]
     .flatMap(valuesOf)
@@ -38,11 +47,12 @@ export function readSpecWeaveConfig(root: string): SpecWeaveConfig {
     .map(textOf)
     .find(Boolean);
   const presets = dig(config, "teamPresets") ?? {};
+  const enforcement = textOf(testing("tddEnforcement"))?.toLowerCase();
   const targets = testing("coverageTargets");
   return {
     file,
     tdd: isTestFirst(testing("defaultTestMode")) ?? false,
-    strict: textOf(testing("tddEnforcement"))?.toLowerCase() !== "off",
+    enforcement: enforcement === "warn" || enforcement === "off" ? enforcement : "strict",
     coverage: percentOf(testing("defaultCoverageTarget")),
     coverageTargets: Object.entries(isMap(targets) ? targets : {}).flatMap(([kind, target]): [string, number][] => {
       const percent = percentOf(target);

@@ -23,21 +23,25 @@ const DEFINITION = new RegExp(`^\\s*(?:(?:#{1,6}|[-*+]|\\d+[.)])\\s*)?(?:\\[.{0,
 const LINKING = /^(?:(?:satisfies|linked|covers)(?: acs?)?|acs?|ac-ids?|acceptance(?: criteria)?|references|refs)$/;
 const LONGEST_RANGE = 100;
 
-/** The ids that a task's fields link, with ranges (`AC-US1-01..04`) spelled out. */
-export function linkedCriteria(fields: Field[]): string[] {
+/** The ids that a task's fields link or, with no such field, its title names, with ranges (`AC-US1-01..04`) spelled out. */
+export function linkedCriteria(title: string, fields: Field[]): string[] {
   const texts = fields
     .filter(({ label }) => LINKING.test(label))
     .flatMap(({ value, items }) => [
       /^\W*(?:none|n\/a)\b/i.test(value) ? "" : value,
       ...items.map((row) => DEFINITION.exec(row.text)?.[1] ?? ""),
     ]);
-  const ids = [...texts.join("\n").matchAll(LINK)].flatMap(([, stem, first = "", letter, last, more]) => {
-    const length = Math.min(Number(last ?? first) - Number(first), LONGEST_RANGE);
-    const range = Array.from({ length }, (_, offset) => String(Number(first) + offset + 1).padStart(first.length, "0"));
-    return [first + letter, ...range, ...(more?.match(/\d+/g) ?? [])].map((number) =>
-      `AC-${stem}${number}`.toUpperCase(),
-    );
-  });
+  const ids = [...(texts.length > 0 ? texts.join("\n") : title).matchAll(LINK)].flatMap(
+    ([, stem, first = "", letter, last, more]) => {
+      const length = Math.min(Number(last ?? first) - Number(first), LONGEST_RANGE);
+      const range = Array.from({ length }, (_, offset) =>
+        String(Number(first) + offset + 1).padStart(first.length, "0"),
+      );
+      return [first + letter, ...range, ...(more?.match(/\d+/g) ?? [])].map((number) =>
+        `AC-${stem}${number}`.toUpperCase(),
+      );
+    },
+  );
   return [...new Set(ids)];
 }
 

@@ -57,8 +57,9 @@ export function orderTasks(file: string, tasks: ListedTask[]): Step[] {
 function readStep(file: string, task: ListedTask, tasks: ListedTask[], places: Map<string, number>): Step {
   const written = (task.dependsOn ?? "").trim();
   if (/^\W{0,4}(?:none|n\/a|no dependencies)\b|^[-–—]$/i.test(written)) return { task, needs: [], inOrder: false };
-  // Remarks name tasks too: "T-002 (can overlap T-003)".
+  // Remarks name tasks too: "T-002 (can overlap T-003)". Parentheses that follow nothing are no remark.
   const text = written
+    .replace(/(^[-*+ ]{0,8}|, ?)\((?=T-?\d)([^()]*)\)/gim, "$1$2")
     .replace(/\([^()]*\)/g, "")
     .replace(/\b(?:parallel|before|blocks|unblocks|independent|not)\b.*/gi, "")
     .replace(/\bt(?=-?\d)/g, "T");

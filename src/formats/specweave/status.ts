@@ -1,3 +1,4 @@
+import { type Heading, isMarked, isStruck } from "./heading.ts";
 import type { Field, Row } from "./rows.ts";
 
 /** Replaces `length` characters at `start`. */
@@ -17,12 +18,14 @@ export interface Progress {
 const BOX = /\[(\s{0,2}|\s?[xX✓✔~/>-]\s?)\]/;
 const LIST_BOX = new RegExp(`^\\s*(?:#{1,6}\\s*|(?:[-*+]|\\d+[.)])\\s+)?${BOX.source}`);
 const DONE = /(?:completed?|done|finished|implemented|closed|shipped)\b(?! (?:when|once|if|after)\b)/;
+const PART = /(?:partial(?:ly)?|partly|in part|mostly|half)/.source;
+const PARTLY = `(?:${DONE.source}(?:[ ,:—–-]{1,3}(?:only )?${PART}\\b| \\(${PART}\\))|${PART}[ -]${DONE.source})`;
 const OPEN =
   /(?:pending|not[ _-]?(?:started|done|completed?)|to[ _-]?do|open|planned|in[ _-]?progress|started|incomplete|blocked|partial|wip)\b/;
 const SHELVED =
   /(?:deferred|skipped|descoped|cancell?ed|dropped|waived|obsolete|superseded|abandoned|not needed|won'?t (?:do|fix)|n\/a)\b/;
 const STATUS = new RegExp(
-  `^([*_\`]{0,2})(?:${BOX.source})?([^\\p{L}\\d([]{0,8})(?:(${DONE.source})|(${OPEN.source})|(${SHELVED.source}))?`,
+  `^([*_\`]{0,2})(?:${BOX.source})?([^\\p{L}\\d([]{0,8})(?:(?!${PARTLY})(${DONE.source})|(${PARTLY}|${OPEN.source})|(${SHELVED.source}))?`,
   "iu",
 );
 const PUT_OFF = new RegExp(`^\\W{0,4}${SHELVED.source}`, "i");
@@ -32,7 +35,7 @@ const BARE = new RegExp(
 );
 
 /** Reads a task's Status field or, failing that, its own checkbox, its heading, or the checklist in its body. */
-export function readProgress(head: Row, body: Row[], fields: Field[], lineEnd: string): Progress {
+export function readProgress(head: Row, heading: Heading, body: Row[], fields: Field[], lineEnd: string): Progress {
   const candidates = fields.filter(({ label }) => label === "status");
   const field =
     candidates.find(({ value }) => BOX.test(value.slice(0, 8))) ??
@@ -57,12 +60,12 @@ export function readProgress(head: Row, body: Row[], fields: Field[], lineEnd: s
   }
   const trailing = /\s\[[ xX]\](?: \w+)?\s*$/.exec(head.text);
   if (trailing) return fromText(trailing[0].slice(1), head.start + trailing.index + 1);
-  const finished = /✅|[[(](?:done|completed?)[\])]/i.test(head.text) || fromChecklist(prose)?.status === "done";
+  const finished = isMarked(heading, /✅|[[(](?:done|completed?)[\])]/i) || fromChecklist(prose)?.status === "done";
   const underline = head.text.trimStart().startsWith("#") ? undefined : body[0];
   const above = underline ?? head;
   const text = `${lineEnd}**Status**: [x] completed`;
   return {
-    status: finished ? "done" : /~~.+~~/.test(head.text) ? "shelved" : "open",
+    status: finished ? "done" : isStruck(heading) ? "shelved" : "open",
     tick: [{ start: above.start + above.text.length, length: 0, text }],
   };
 }

@@ -1,10 +1,9 @@
 import { MAXIMUM } from "../../core/plan.ts";
 import { refuse } from "../../core/refusal.ts";
 import { linkedCriteria } from "./criteria.ts";
+import { isMarked, type Phase, readHeading, readPhase } from "./heading.ts";
 import { type Field, type Row, readFields, readRows } from "./rows.ts";
 import { boxOf, type Progress, readProgress } from "./status.ts";
-
-export type Phase = "red" | "green" | "refactor";
 
 /** A task as `tasks.md` gives it. */
 export interface ListedTask extends Progress {
@@ -31,7 +30,6 @@ export const TASK_ID =
 const LEAD = /^\s*(?:#{1,6}|[-*+]|\d+[.)])?\s*(?:\[.?\]\s*)?[^\p{L}\d]{0,8}(?:\[(?:P|RED|GREEN|REFACTOR)\] ){0,2}/u;
 const NAMED = new RegExp(`^(?:Task:? )?([Tt]${TASK_ID.source.slice(1)})(?:\\.\\.|-|–)?(?:T-?\\d+)?`);
 const NUMBERED = /^Task #?(\d{1,9}(?:\.\d+)?)\b/i;
-const PHASE = /(?:TDD[ :-]{1,2})?(RED|GREEN|REFACTOR)(?: phase)?/.source;
 
 interface Section {
   id: string;
@@ -138,7 +136,8 @@ function readTask({ id, title, head, body, group }: Section, lineEnd: string): L
   const field = (labels: RegExp): Field | undefined => fields.find(({ label }) => labels.test(label));
   const depends = field(/^(?:depends(?: on)?|dependenc(?:y|ies)|blocked by|prerequisites?|after)$/);
   const last = body.at(-1) ?? head;
-  const parallel = /\[P\]/i.test(head.text) || /^(?:yes|true|\[P\])/i.test(field(/^parallel/)?.value ?? "");
+  const heading = readHeading(head.text, title);
+  const parallel = isMarked(heading, /\[P\]/i) || /^(?:yes|true|\[P\])/i.test(field(/^parallel/)?.value ?? "");
   return {
     id,
     line: head.number,
@@ -150,23 +149,12 @@ function readTask({ id, title, head, body, group }: Section, lineEnd: string): L
       .replace(/\n-{3,9}$/, "")
       .trim(),
     span: [head.start, last.start + last.text.length],
-    ...readProgress(head, own, fields, lineEnd),
+    ...readProgress(head, heading, own, fields, lineEnd),
     parallelIn: parallel ? group : undefined,
-    phase: readPhase(head.text, title, field(/^(?:tdd )?phase$|^tdd$/)?.value ?? ""),
+    phase: readPhase(heading, field(/^(?:tdd )?phase$|^tdd$/)?.value ?? ""),
     dependsOn: depends && [depends.value, ...depends.items.map((row) => row.text)].join("\n"),
-    criteria: linkedCriteria(fields),
+    criteria: linkedCriteria(title, fields),
     story: /US-?\w+/i.exec(field(/^(?:user )?story$/)?.value ?? "")?.[0],
     project: field(/^(?:project|repo|repository)$/)?.value,
   };
-}
-
-/** A task that is both RED and GREEN is an ordinary one. */
-function readPhase(heading: string, title: string, field: string): Phase | undefined {
-  if (/\bRED\b.{1,12}\b(?:GREEN|Green)\b/.test(`${heading} ${field}`)) return undefined;
-  const found =
-    new RegExp(`\\[${PHASE}\\]`, "i").exec(heading) ??
-    new RegExp(`\\(${PHASE}\\)`).exec(heading) ??
-    new RegExp(`^\\W{0,6}${PHASE}\\b|[—–-] ${PHASE}$`).exec(title.trim()) ??
-    new RegExp(`^\\W{0,3}${PHASE}\\b`, "i").exec(field);
-  return (found?.[1] ?? found?.[2])?.toLowerCase() as Phase | undefined;
 }

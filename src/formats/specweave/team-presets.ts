@@ -6,7 +6,7 @@ import { presetSchema } from "../preset-schema.ts";
 import type { PresetEntry, PresetFile } from "../presets.ts";
 import { suggest } from "../spelling.ts";
 import { type RefuseAt, validate } from "../validate.ts";
-import { readSpecWeaveConfig, type SpecWeaveConfig } from "./config.ts";
+import type { SpecWeaveConfig } from "./config.ts";
 import { withOrganisation } from "./umbrella.ts";
 
 const schema = z.strictObject({
@@ -28,8 +28,7 @@ const schema = z.strictObject({
 });
 
 /** The `teamPresets` of SpecWeave's config, by lower-case name. */
-export function findTeamPresets(root: string): [string, PresetEntry][] {
-  const config = readSpecWeaveConfig(root);
+export function findTeamPresets(root: string, config: SpecWeaveConfig): [string, PresetEntry][] {
   return Object.keys(config.teamPresets).map((name) => [
     name.toLowerCase(),
     { file: config.file, origin: "project", read: () => readTeamPreset(name, root, config) },

@@ -16,6 +16,9 @@ export function findUmbrella(cwd: string): { root: string; repos: ChildRepo[]; w
   const root = [path.resolve(cwd), projectRoot(cwd)].find((folder) => existsSync(path.join(folder, ".specweave")));
   if (!root) return undefined;
   const config = readSpecWeaveConfig(root);
+  const mayBeUmbrella =
+    existsSync(path.join(root, "repositories")) || !existsSync(path.join(projectRoot(root), ".git"));
+  if (config.problem && mayBeUmbrella) refuse(config.problem);
   const listed = config.childRepos
     .filter((repo) => repo.path !== ".")
     .map((repo) => ({ ...repo, path: withOrganisation(repo.path, root, config) }));
