@@ -7,7 +7,9 @@ export { openProject, type Project, type Proposal, type TeamOptions } from "./li
 export type { LogEntry, RunOptions, Team } from "./library/team.ts";
 export type { PresetSummary } from "./planning/preset-commands.ts";
 export type { Diagnosis } from "./team/examine.ts";
+export type { Collected } from "./team/gc.ts";
 export type { TeamSummary } from "./team/list.ts";
+export type { SavedWork } from "./team/saved.ts";
 export type { TranscriptEntry } from "./team/transcripts.ts";
 export type { Verification } from "./team/verify.ts";
 export type { MemberView } from "./views/members.ts";

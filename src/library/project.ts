@@ -5,6 +5,7 @@ import type { TeamRequest } from "../planning/request.ts";
 import { createTeam, previewTeam } from "../team/create.ts";
 import { type Diagnosis, examine } from "../team/examine.ts";
 import { type Env, findTeam, type Place, requireFolder } from "../team/folders.ts";
+import { type Collected, collectGarbage } from "../team/gc.ts";
 import { summarizeTeams, type TeamSummary } from "../team/list.ts";
 import { planUnderFreeName, withSandboxSettled } from "../team/propose.ts";
 import type { TeamView } from "../views/team.ts";
@@ -81,6 +82,11 @@ export class Project {
   /** Writes the project's config from what is detected. */
   init(): Promise<{ file: string; text: string }> {
     return writeConfig(this.#place.cwd);
+  }
+
+  /** Frees disk space, in all projects. No work is lost. */
+  gc(): Promise<Collected> {
+    return collectGarbage(this.#place.env);
   }
 
   /** Checks git, the sandbox and each agent. No model is called. */

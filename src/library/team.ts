@@ -19,6 +19,7 @@ import { leaveSeat, operate, stopTeam, takeSeat } from "../team/operate.ts";
 import { openPullRequests } from "../team/pull-request.ts";
 import { readState, readTeam } from "../team/read.ts";
 import { retryTasks } from "../team/retry.ts";
+import { listSavedWork, type SavedWork } from "../team/saved.ts";
 import { readTranscript, type TranscriptEntry } from "../team/transcripts.ts";
 import { type Verification, verifyTeam } from "../team/verify.ts";
 import { type Progress, progressOf } from "../views/progress.ts";
@@ -155,6 +156,11 @@ export class Team {
   /** Writes the roles that the team drafted as agent files, and gives their paths. */
   saveRoles(): string[] {
     return saveDraftedRoles(this.#folder);
+  }
+
+  /** What its members left, landed or not, for each repository. */
+  saved(): Promise<SavedWork[]> {
+    return listSavedWork(this.#folder, this.#env);
   }
 
   /** Removes its record, workspaces and branch. Gives notes on what was kept or can be brought back. */

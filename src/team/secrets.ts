@@ -11,12 +11,16 @@ const SHORTEST_COPIED = 16;
 /** Masks the secrets of the environment, and those in the `.env` files that workspaces are given. */
 export async function secretMask({ root, repos }: Plan, env: Env): Promise<(text: string) => string> {
   const files = repos.flatMap(({ name, copy }) => copy.map((file) => path.resolve(root, name, file)));
-  const texts = await Promise.all(
+  const contents = await Promise.all(
     // Such a name may also be a folder, or absent.
-    files.filter((file) => /\.env\b/.test(path.basename(file))).map((file) => readFile(file, "utf8").catch(() => "")),
+    files.filter((file) => /\.env\b/.test(path.basename(file))).map((file) => readFile(file).catch(() => undefined)),
   );
-  const copied = texts.map((text) =>
-    Object.fromEntries(Object.entries(parseEnv(text)).filter(([, value = ""]) => value.length >= SHORTEST_COPIED)),
+  const copied = contents.map((bytes) =>
+    Object.fromEntries(
+      Object.entries(parseEnv(new TextDecoder().decode(bytes))).filter(
+        ([, value = ""]) => value.length >= SHORTEST_COPIED,
+      ),
+    ),
   );
   return redactSecrets(env, ...copied);
 }
