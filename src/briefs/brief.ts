@@ -9,13 +9,13 @@ import type { Decision } from "../core/questions.ts";
 import { leaderOf } from "../core/routing.ts";
 import type { State } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
-import { failureIn } from "../core/trials.ts";
+import { checksOn, failureIn } from "../core/trials.ts";
 import { upstreamOf } from "../core/upstream.ts";
 import { scopeText } from "../views/scope-text.ts";
 import { boardFor, teamFor } from "./board.ts";
 import { feedbackText } from "./news.ts";
 import { clip, paragraphs, quote, section } from "./quote.ts";
-import { reviewBrief } from "./review-brief.ts";
+import { resultText, reviewBrief } from "./review-brief.ts";
 
 /** Answers that say what to build. The others only unblocked something. */
 const BINDING: Decision["kind"][] = ["gate", "blocked", "open", "split"];
@@ -44,6 +44,7 @@ export function briefFor(state: State, member: Member, withFeedback = true): str
         task.notes.map(({ by, text }) => quote(by, text)),
       ),
     section("Teammates", teamFor(state, member)),
+    leads && section("The repository", repository(state)),
     leads && section("Tasks", boardFor(state, member)),
     leads &&
       section(
@@ -182,12 +183,21 @@ function upstream(state: State, task: Task): string[] {
     ];
     const text = [
       each.outcome ?? each.report?.summary,
-      each.result && Object.keys(each.result).length > 0 && `Result: ${JSON.stringify(each.result)}`,
+      resultText(each),
       files.length > 0 && `Files: ${clip(files.join(" "), 1000)}`,
       findings.length > 0 && `Findings:\n${findings.join("\n")}`,
     ];
     return `Task ${each.id}:\n${quote(each.member ?? each.id, clip(text.filter(Boolean).join("\n"), share))}`;
   });
+}
+
+function repository(state: State): (string | undefined)[] {
+  const checks = checksOn(getLine(state)).map(({ command }) => `\`${command}\``);
+  const gates =
+    checks.length > 0
+      ? `Every change must pass ${checks.join(", ")}, so no task needs to say so.`
+      : "It has no checks.";
+  return [state.plan.outline?.join(" "), gates];
 }
 
 function roles(state: State): string[] {

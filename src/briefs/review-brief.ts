@@ -19,6 +19,12 @@ const CAVEATS: Partial<Record<Evidence["verdict"], string>> = {
   tolerated: " (apart from tests that failed before, which the user accepts)",
 };
 
+/** `reviewFocus` is left out: reviewers get it under a heading of its own. */
+export function resultText({ result }: Task): string | false {
+  const { reviewFocus: _, ...rest } = result ?? {};
+  return Object.keys(rest).length > 0 && `Result: ${JSON.stringify(rest)}`;
+}
+
 export function reviewBrief(state: State, task: Task, role: string): string {
   const { spec, attempt, report } = task;
   const { blocksAt = "Major", adversarial } = getRole(state, role);
@@ -44,11 +50,7 @@ export function reviewBrief(state: State, task: Task, role: string): string {
       spec.criteria?.map((criterion) => `- ${criterion}`),
     ),
     section("The work", [
-      report &&
-        quote(
-          task.member ?? task.id,
-          paragraphs(report.summary, Object.keys(report.result ?? {}).length > 0 && JSON.stringify(report.result)),
-        ),
+      report && quote(task.member ?? task.id, paragraphs(report.summary, resultText(task))),
       attempt?.snapshot &&
         task.from &&
         `Your workspace holds it. Read it with \`git diff ${task.from.slice(0, 12)} HEAD\`.`,

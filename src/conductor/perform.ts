@@ -27,8 +27,11 @@ export function toolsFor(audience: Audience): Omit<TeamTool, "call">[] {
 
 /** A member's `report` shows the result that its role gives. */
 export function toolsOf(state: State, member: Member): Omit<TeamTool, "call">[] {
-  const { result } = getRole(state, member.role);
-  return toolsFor(audienceOf(state, member)).map((tool) =>
+  const { result, writes } = getRole(state, member.role);
+  const useful = toolsFor(audienceOf(state, member)).filter(
+    ({ name }) => writes !== "nothing" || name !== "request_file",
+  );
+  return useful.map((tool) =>
     tool.name === "report" && result
       ? { ...tool, input: { ...tool.input, properties: { ...(tool.input.properties as JsonSchema), result } } }
       : tool,

@@ -23,6 +23,8 @@ export interface Plan {
   reserved?: string[];
   /** Background for every brief: constraints, non-goals, a spec, earlier learnings. */
   context: { title: string; text: string }[];
+  /** The top of the repository, for leaders, who share out files that they cannot see. */
+  outline?: string[];
   limits: Limits;
   hooks: { TaskCompleted: string[]; TeammateIdle: string[] };
   /** From flags. It outranks the players of roles and members. */

@@ -15,6 +15,7 @@ import { extend } from "./extend.ts";
 import { incrementDraft } from "./increment-draft.ts";
 import { progressFiles } from "./increment-files.ts";
 import { activeSpec, specWeaveRoot, wantedIncrement } from "./increment-source.ts";
+import { outlineOf } from "./outline.ts";
 import { presetDraft } from "./preset-draft.ts";
 import { describeRepo, underReview } from "./repo.ts";
 import { checkRequest, type TeamRequest } from "./request.ts";
@@ -51,6 +52,7 @@ export async function planTeam(request: TeamRequest): Promise<Plan> {
     tasks: draft.tasks,
     reserved: progressFiles(draft.tasks),
     context: [...(draft.context ?? []), ...activeSpec(setting), ...(await background(setting))],
+    outline: outlineOf(checkout.files),
     limits: { ...DEFAULT_LIMITS, ...config.limits, agents, usd },
     hooks: { TaskCompleted: config.hooks?.TaskCompleted ?? [], TeammateIdle: config.hooks?.TeammateIdle ?? [] },
     sandbox: request.sandbox === false ? false : (config.sandbox ?? true),

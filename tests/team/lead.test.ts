@@ -20,6 +20,7 @@ test("a lead builds a chain, sleeps while it runs, and sees results but no trans
   });
   expect((await team.run({ preset: "lead" })).status).toBe("complete");
   expect(team.cues.map(({ task }) => task)).toEqual(["lead", ...chain.map(({ id }) => id), "lead"]);
+  expect(team.cues[0].news).toContain("src/answer.js");
   expect(leadCalls(team).at(-1).raw).toContain("RESULT-t7");
   expect(leadCalls(team).at(-1).raw).not.toContain("PRIVATE-THOUGHT");
   expect(leadCalls(team)[0].tools).not.toEqual(expect.arrayContaining(["Bash"]));
