@@ -1,7 +1,7 @@
 import type { ModelRequest, Reply, ToolCall } from "../../src/testing/index.ts";
 import { Laps } from "./stage.ts";
 
-const MESSAGES = 12;
+const MESSAGES = 10;
 
 /** Ada and bob pass a ball, and each is idle when it comes. */
 export class Rally {

@@ -32,8 +32,8 @@ export class MemberSpace {
   readonly space: Space;
   readonly #ground: Ground;
   #state: State = {};
-  /** Nobody has touched it since it was scrubbed. It holds this tree, if one is named. */
-  #spare?: { tree?: string };
+  /** Nobody has touched it since it was scrubbed. It holds this tree, if one is named, furnished for `head`. */
+  #spare?: { tree?: string; head?: Commit };
   #saved?: Commit;
   /** The last placing found the member's files deleted. */
   #wasDeleted = false;
@@ -80,7 +80,8 @@ export class MemberSpace {
       await this.space.furnish(commit, held);
       await this.#setUp(held.tree, signal);
     }
-    this.#spare = { tree: held.tree };
+    await Promise.all([this.space.furnish(commit, held), this.space.describe()]);
+    this.#spare = { tree: held.tree, head: await this.#ground.store.describe(commit) };
   }
 
   async capture(): Promise<Captured> {
@@ -151,8 +152,15 @@ export class MemberSpace {
   /** `present` is the tree of the files as they are, if that is known. */
   async #moveTo(member: string, placement: Placement, present?: string): Promise<string> {
     const { store } = this.#ground;
-    const saved = await store.objects.read(latestRef(member, placement));
-    const start = await store.describe(saved?.id ?? placement.files ?? placement.head);
+    const saved = await store.kept(latestRef(member, placement));
+    const { tree, head } = this.#spare ?? {};
+    if (tree && head?.commit === placement.head && !saved && !placement.files) {
+      [this.#spare, this.#saved] = [undefined, head];
+      await this.space.copyFiles();
+      await this.#record({ member, placement, ready: true });
+      return tree;
+    }
+    const start = await store.describe(saved ?? placement.files ?? placement.head);
     const held = await expand(store, start.commit);
     if (this.#state.member !== member) await this.#checkOut(held.tree);
     else if (held.tree !== present) {
@@ -205,8 +213,8 @@ export class MemberSpace {
   }
 
   async #lastSaved(member: string, placement: Placement): Promise<string | undefined> {
-    const saved = await this.#ground.store.objects.read(latestRef(member, placement));
-    return saved?.id === placement.head ? undefined : (saved?.id ?? placement.files);
+    const saved = await this.#ground.store.kept(latestRef(member, placement));
+    return saved === placement.head ? undefined : (saved ?? placement.files);
   }
 
   #keep(commit: string): Promise<void> {

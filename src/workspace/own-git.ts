@@ -1,4 +1,5 @@
-import { cp, mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { readFile, rename } from "node:fs/promises";
 import path from "node:path";
 import { MAXIMUM } from "../core/plan.ts";
 import { entryAt, filesUnder, ifMissing, removeTree } from "./disk.ts";
@@ -35,15 +36,15 @@ export async function writeOwnGit(store: Store, { dir, head, index, excludes, dr
     "info/exclude": store.settings.excludes,
   };
   const own = (name: string): string => path.join(draft, name);
-  await removeTree(draft);
-  await Promise.all(["refs/heads", "objects/info", "info"].map((name) => mkdir(own(name), { recursive: true })));
+  // Each of these takes less time than a trip to the thread pool, and a hand-off waits for them.
+  rmSync(draft, { recursive: true, force: true });
+  for (const name of ["refs/heads", "objects/info", "info"]) mkdirSync(own(name), { recursive: true });
+  for (const [name, text] of Object.entries(files)) writeFileSync(own(name), text);
+  if (existsSync(path.join(store.dir, "shallow"))) cpSync(path.join(store.dir, "shallow"), own("shallow"));
+  // Git compares the index's own time with the files', to notice edits made within the same second.
+  if (index) cpSync(index, own("index"), { preserveTimestamps: true });
   await Promise.all([
-    ...Object.entries(files).map(([name, text]) => writeFile(own(name), text)),
-    cp(path.join(store.dir, "shallow"), own("shallow")).catch(ifMissing),
-    // Git compares the index's own time with the files', to notice edits made within the same second.
-    index
-      ? cp(index, own("index"), { preserveTimestamps: true })
-      : store.git(["read-tree", head], { env: { GIT_INDEX_FILE: own("index") } }),
+    index || store.git(["read-tree", head], { env: { GIT_INDEX_FILE: own("index") } }),
     removeTree(path.join(dir, ".git")),
   ]);
   await rename(draft, path.join(dir, ".git"));

@@ -94,7 +94,7 @@ export class Space {
 
   /** Adds what a tree lacks: `.git` at `head`, and the `copy` files. `held` is what was just checked out. */
   async furnish(head: string, held: Expanded): Promise<void> {
-    const { store, copy, copyFrom } = this.#ground;
+    const { store } = this.#ground;
     const { dir, index } = this.files;
     const common = { excludes: this.#excludes, draft: path.join(this.root, "draft") };
     const atHead = held.tree === (await store.treeOf(head));
@@ -104,6 +104,11 @@ export class Space {
     ]);
     for (const { name, id } of held.submodules)
       await writeOwnGit(store, { ...common, dir: path.join(dir, fromLatin1(name)), head: id });
+    await this.copyFiles();
+  }
+
+  async copyFiles(): Promise<void> {
+    const { copy, copyFrom } = this.#ground;
     if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
   }
 
@@ -178,7 +183,7 @@ export class Space {
 
   /** Runs set-up, notes what it made, and undoes its edits to the files of `tree`. Gives its result if it failed. */
   async setUp(tree: string, signal: AbortSignal): Promise<CommandResult | undefined> {
-    const { setup = "", copy, copyFrom, downloads } = this.#ground;
+    const { setup = "", copy, downloads } = this.#ground;
     const { key } = await this.#setupInputs(tree);
     const others = new Set(await this.files.untracked([...copy, ...this.installed.outputs]));
     let result: CommandResult | undefined;
@@ -191,7 +196,7 @@ export class Space {
       this.installed = { key: result?.ending === "passed" ? key : undefined, outputs, mixed };
       await this.#writeExcludes();
     }
-    if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
+    await this.copyFiles();
     if (result.ending === "passed") return undefined;
     const how = result.ending === "timed-out" ? "timed out" : "failed";
     return { ending: "broken", ms: result.ms, output: `The set-up command ${how}: ${setup}\n${result.output}` };

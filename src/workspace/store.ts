@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { MAXIMUM } from "../core/plan.ts";
-import { removeTree, writeDurably } from "./disk.ts";
+import { ifMissing, removeTree, writeDurably } from "./disk.ts";
 import { type Env, fields, fromLatin1, type Git, gitEnvironment, gitIn, joinFields } from "./git.ts";
 import { configEnvironment, configFile, type GitSettings } from "./git-settings.ts";
 import { ObjectReader } from "./object-reader.ts";
@@ -118,6 +118,11 @@ export class Store {
 
   keep(commit: string, ref = `refs/kept/${commit}`): Promise<void> {
     return writeDurably(path.join(this.dir, ref), `${commit}\n`);
+  }
+
+  /** The commit that `keep` last put under the ref. */
+  async kept(ref: string): Promise<string | undefined> {
+    return (await readFile(path.join(this.dir, ref), "utf8").catch(ifMissing))?.trim();
   }
 
   async differences(from: string, to: string): Promise<Difference[]> {
