@@ -19,9 +19,10 @@ function conversations(team, member) {
 
 const until = (holds) => expect.poll(holds, { timeout: 30_000 }).toBe(true);
 
-async function claudeTeam(context, options) {
-  const team = await scratchTeam({ config, ...options, env: agentEnvironment(context, ["claude"], scratchFolder({})) });
-  return { ...team, run: () => team.run(scriptedPlayer("claude", team.model.url)) };
+async function teamOf(agent, context, options) {
+  const env = agentEnvironment(context, [agent], scratchFolder({}));
+  const team = await scratchTeam({ config, ...options, env });
+  return { ...team, run: () => team.run(scriptedPlayer(agent, team.model.url)) };
 }
 
 test("the agents of a reviewer and of the next task start while a task runs, and nobody is hired for that", async () => {
@@ -45,7 +46,7 @@ test("the agents of a reviewer and of the next task start while a task runs, and
 });
 
 test("Claude Code's report ends its turn, and its successor reads the guidance that has just landed", async (context) => {
-  const team = await claudeTeam(context, {
+  const team = await teamOf("claude", context, {
     tasks: CHAIN,
     files: { "AGENTS.md": "Tie reef knots.\n" },
     async play({ task }) {
@@ -61,7 +62,7 @@ test("Claude Code's report ends its turn, and its successor reads the guidance t
 });
 
 test("Claude Code sees a call that failed beside its report, and feedback after a report", async (context) => {
-  const team = await claudeTeam(context, {
+  const team = await teamOf("claude", context, {
     tasks: [CHAIN[0]],
     config: { checks: { test: "test ! -e bad.txt" } },
     play: ({ n }) => [shell(n === 1 ? "touch bad.txt" : "rm bad.txt; echo Slipped; exit 1"), done],
@@ -71,4 +72,19 @@ test("Claude Code sees a call that failed beside its report, and feedback after 
   expect(second.news).toContain("Sent back");
   expect(third.news).toContain("Slipped");
   expect(more).toEqual([]);
+});
+
+test("an agent that reaches its tools over HTTP has them, though it started before its member was hired", async (context) => {
+  const team = await teamOf("gemini", context, {
+    tasks: [{ ...CHAIN[0], review: ["grill"] }],
+    async play({ role }) {
+      if (role === "grill") return [report("APPROVED")];
+      const folder = path.join(team.folder().dir, "agents/grill");
+      const hasSession = () => fs.readdirSync(folder, { recursive: true }).some((file) => /session/.test(file));
+      await until(() => fs.existsSync(folder) && hasSession());
+      return [shell("touch one.txt"), done];
+    },
+  });
+  expect((await team.run()).status).toBe("complete");
+  expect(team.cuesOf("grill")).toHaveLength(1);
 });
