@@ -1,4 +1,6 @@
+import picomatch from "picomatch";
 import { parseObject } from "./manifests.ts";
+import { helpersOf, isTooling, join, moduleFiles } from "./tooling.ts";
 
 /** Gives a file's text by its path from the repository's root. */
 export type ReadFile = (path: string) => Promise<string | undefined>;
@@ -9,31 +11,43 @@ const PREFIX =
   /^(\w+=.*|-.*|\d+[smh]?|!|if|then|else|elif|do|while|until|exec|time|env|timeout|command|nice|npx|bunx|cross-env)$/;
 /** Programs whose arguments are the thing under test, or plain text. */
 const READERS =
-  /^(test|\[\[?|e?grep|rg|cat|ls|echo|printf|wc|head|tail|rm|mkdir|touch|cp|mv|git|for|eslint|tsc|biome|prettier|ruff|mypy|pyright|flake8|pylint|black|shellcheck|gofmt|gcc|g\+\+|cc|clang|javac|rustc)$/;
+  /^(test|\[\[?|e?grep|rg|cat|ls|echo|printf|wc|head|tail|rm|mkdir|touch|cp|mv|git|eslint|tsc|biome|prettier|ruff|mypy|pyright|flake8|pylint|black|shellcheck|gofmt|gcc|g\+\+|cc|clang|javac|rustc)$/;
 const CONFIG_FLAG = /^(--config(-file)?|--rcfile|--project|-p|-c)$/;
 const SHELL = /^(sh|bash|dash|zsh|source|\.)$/;
+const NODE = /^(node|tsx|ts-node|bun)$/;
 const PACKAGE_RUNNER = /^(npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)$/;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const MOST_STEPS = 2_000;
 
 /**
- * The files that decide what these shell commands run, followed through package scripts, shell scripts and Makefiles.
- * It holds every word that could be such a path, whether or not the file exists.
+ * The files that decide what these shell commands run, followed through package scripts, shell scripts, Makefiles
+ * and the helpers of other scripts. It holds every word that could be such a path, whether or not the file exists.
+ * `list` gives every path in the repository, and is called only for a glob.
  */
-export async function filesRunBy(commands: string[], read: ReadFile): Promise<Set<string>> {
+export async function filesRunBy(
+  commands: string[],
+  read: ReadFile,
+  list: () => Promise<string[]>,
+): Promise<Set<string>> {
   const files = new Set<string>();
   const seen = new Set<string>();
+  let everything: string[] | undefined;
 
   async function follow(script: string, start: string): Promise<void> {
-    const step = `${start}\0${script}`;
-    if (seen.has(step) || seen.size > MOST_STEPS) return;
-    seen.add(step);
+    if (!isNew(`${start}\0${script}`)) return;
     let cwd = start;
-    for (const words of simpleCommands(script)) {
-      if (words[0] === "cd") cwd = join(cwd, words[1] ?? "");
+    const loops = new Map<string, string[]>();
+    for (const written of simpleCommands(script)) {
+      const words = written.flatMap((word) => loops.get(word.replace(/^\$\{(\w+)\}$/, "$$$1")) ?? [word]);
+      if (written[0] === "for") loops.set(`$${written[1]}`, written.slice(3));
+      else if (words[0] === "cd") cwd = join(cwd, words[1] ?? "");
       // A `cd` may have ended with its subshell, so both folders count.
       else for (const folder of new Set([cwd, start])) await followCommand(words, folder);
     }
+  }
+
+  function isNew(step: string): boolean {
+    return !seen.has(step) && seen.size <= MOST_STEPS && Boolean(seen.add(step));
   }
 
   async function followCommand([program = "", ...args]: string[], cwd: string): Promise<void> {
@@ -48,17 +62,38 @@ export async function filesRunBy(commands: string[], read: ReadFile): Promise<Se
       ? args.filter((_, n) => name !== "grep" && name !== "node" && CONFIG_FLAG.test(args[n - 1] ?? ""))
       : args;
     const module = flagValue(args, /^-m$/)?.replaceAll(".", "/");
-    for (const word of [program, ...named, ...(module ? [`${module}.py`] : [])].filter(
-      (word) => !/^[-/]|\n/.test(word),
-    )) {
+    const implied = [
+      ...(module ? [`${module}.py`, `${module}/__main__.py`] : []),
+      ...(/^(find|run-parts)$/.test(name) ? args.map((folder) => `${folder}/**`) : []),
+    ];
+    for (const word of [program, ...named, ...implied].filter((word) => !/^[-/]|\n/.test(word))) {
       // A variable at the start is most often the script's own folder or the root.
       const file = join(cwd, word.replace(/^\$\{?\w+\}?\//, ""));
-      files.add(file);
-      const text = await read(file);
-      if (text !== undefined && (SHELL.test(name) || /\.(ba)?sh$/.test(file) || /^#!.*\b(ba|da|z)?sh\b/.test(text))) {
-        await follow(text, cwd);
-        await follow(text, join(file, ".."));
-      }
+      const isStarted = word === program || (SHELL.test(name) && !args.includes("-n"));
+      const found = NODE.test(name) && word !== program ? moduleFiles(file) : [file];
+      // Any other program's `src/*.js` is what it checks.
+      const matched = (await expand(file)).filter((path) => isStarted || isTooling(path));
+      for (const path of new Set([...found, ...matched])) await followFile(path, cwd, SHELL.test(name));
+    }
+  }
+
+  async function expand(glob: string): Promise<string[]> {
+    // A bare `*` is most often a branch of `case`.
+    if (!/^[\w./*?@ -]+$/.test(glob) || !/[*?]/.test(glob) || !/\w/.test(glob)) return [];
+    everything ??= await list();
+    const matches = picomatch(glob);
+    return everything.filter((path) => matches(path));
+  }
+
+  async function followFile(file: string, cwd: string, byShell: boolean): Promise<void> {
+    files.add(file);
+    const text = await read(file);
+    if (text === undefined) return;
+    if (byShell || /\.(ba)?sh$/.test(file) || /^#!.*\b(ba|da|z)?sh\b/.test(text)) {
+      await follow(text, cwd);
+      await follow(text, join(file, ".."));
+    } else if (isNew(`${cwd}\0\0${file}`)) {
+      for (const helper of new Set(helpersOf(file, text, cwd))) await followFile(helper, cwd, false);
     }
   }
 
@@ -141,13 +176,4 @@ function recipesOf(makefile: string, args: string[]): string[] {
 
 function flagValue(args: string[], flag: RegExp): string | undefined {
   return args.find((_, n) => flag.test(args[n - 1] ?? ""));
-}
-
-function join(folder: string, relative: string): string {
-  const parts: string[] = [];
-  for (const part of `${folder}/${relative}`.split("/")) {
-    if (part === "..") parts.pop();
-    else if (part && part !== ".") parts.push(part);
-  }
-  return parts.join("/");
 }

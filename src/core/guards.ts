@@ -1,6 +1,6 @@
 import type { Change } from "./change.ts";
 import { compareManifests, isLockfile, isManifest } from "./manifests.ts";
-import { isTestFile } from "./test-files.ts";
+import { holdsTests } from "./test-files.ts";
 
 /** Files that a test runner, linter or package manager reads without being told to. */
 const RUNNER_CONFIG = new RegExp(
@@ -14,6 +14,9 @@ const RUNNER_CONFIG = new RegExp(
   ].join("|")})$`,
 );
 
+/** Programs in these come first on a check's `PATH`, and so can stand in for its runner. The folder may be a link. */
+const SHIM = /(^|\/)(node_modules(\/\.bin(\/|$)|$)|\.venv(\/|$))|^venv(\/|$)/;
+
 /**
  * Tells what a change means for the gates. `run` holds the files that the checks' commands lead to. `read` gives the
  * file's text on either side, and an empty one where it is absent.
@@ -24,7 +27,8 @@ export async function classifyChange(
   run: Set<string>,
   read: (side: "before" | "after") => Promise<string>,
 ): Promise<Pick<Change, "test" | "guarded" | "dependencies">> {
-  const test = isTestFile(path);
+  if (SHIM.test(path)) return { test: false, guarded: true, dependencies: false };
+  const test = await holdsTests(path, () => read(kind === "added" ? "after" : "before"));
   const existingTest = test && kind !== "added";
   if (isLockfile(path)) return { test, guarded: false, dependencies: true };
   const edit = isManifest(path) ? compareManifests(path, await read("before"), await read("after")) : undefined;

@@ -26,7 +26,11 @@ export async function takeSnapshot(store: Store, space: MemberSpace, request: Sn
       return made;
     }),
     readPatches(store, base, working.tree),
-    filesRunBy(request.commands, (file) => store.readFile(base, file)),
+    filesRunBy(
+      request.commands,
+      (file) => store.readFile(base, file),
+      () => store.listFiles(base),
+    ),
   ]);
 
   // A file that an earlier snapshot took in may be ignored by now.

@@ -207,7 +207,11 @@ export class Space {
     const { store, setup = "" } = this.#ground;
     const [listed, scripts] = await Promise.all([
       this.files.git(["ls-files", "-zs"]),
-      filesRunBy([setup], (file) => store.readFile(tree, file)),
+      filesRunBy(
+        [setup],
+        (file) => store.readFile(tree, file),
+        () => store.listFiles(tree),
+      ),
     ]);
     const inputs = fields(listed).filter((line) => {
       const file = line.slice(line.indexOf("\t") + 1);

@@ -101,6 +101,10 @@ export class Store {
     return object?.type === "blob" ? object.data.toString() : undefined;
   }
 
+  async listFiles(tree: string): Promise<string[]> {
+    return fields(await this.git(["ls-tree", "-rz", "--name-only", tree]));
+  }
+
   async isAncestor(older: string, newer: string): Promise<boolean> {
     return (
       older === newer || (await this.git(["merge-base", "--is-ancestor", older, newer], { allow: [1] })).code === 0

@@ -17,6 +17,21 @@ const FILES = {
   "src/app.js": "",
   "web/package.json": '{"scripts":{"test":"node my\\u0020run.js; node \'my run.js\'"}}',
   "web/my run.js": "",
+  "scripts/check.js": "require('./style');\r\nrequire('../src/app.js'); require('../index'); execSync(`sh ci/lib.sh`);",
+  "scripts/style/index.js": 'import "../check.js"; import limits from "../lib/limits.js";',
+  "scripts/lib/limits.ts": "",
+  "scripts/release.js": "",
+  "index.js": "require('./src/app')",
+  "src/cli.js": "require('./app'); require('./checks/a.js')",
+  "src/checks/a.js": "",
+  "tests/run.js": "require('../scripts/release.js')",
+  "tools/check.py": "import os, shop.cart\nfrom . import (\n  style as s,\n)\nfrom tools.deep import x\n",
+  "tools/style.py": "",
+  "tools/deep/__init__.py": "",
+  "shop/cart.py": "",
+  "checks/a.sh": "sh ci/lib.sh",
+  "checks/b.sh": "",
+  "gates/a.sh": "",
 };
 
 test.for([
@@ -30,8 +45,22 @@ test.for([
   ["bash -c 'timeout 5 python3 -m tool' > pre.js", ["tool.py"]],
   ["vitest --config=./rules.json src", ["rules.json"]],
   ["! { test -e pre.js && grep -c pre.js src/app.js; }; node --check src/app.js; node -e 'require(\"./tool.py\")'", []],
+  ...["node scripts/check.js", "node scripts/check"].map((command) => [
+    command,
+    ["scripts/check.js", "scripts/style/index.js", "scripts/lib/limits.ts", "ci/lib.sh"],
+  ]),
+  ["python3 -m tools.check", ["tools/check.py", "tools/style.py", "tools/deep/__init__.py"]],
+  ["node src/cli.js; node index; node tests/run.js", ["src/cli.js", "index.js", "tests/run.js"]],
+  ["for f in checks/*.sh; do sh $f || exit 1; done", ["checks/a.sh", "checks/b.sh", "ci/lib.sh"]],
+  ['for f in gates/*.sh checks/b.sh\ndo "$f"; done', ["gates/a.sh", "checks/b.sh"]],
+  ["find checks -name '*.sh' | xargs -n1 sh", ["checks/a.sh", "checks/b.sh", "ci/lib.sh"]],
+  ["for f in src/*.js; do node --check $f; node $f; done; sh -n gates/*.sh; find src; node --test src", []],
 ])("%s leads to the files that decide what it runs", async ([command, expected]) => {
-  const files = await filesRunBy([command], async (path) => FILES[path]);
+  const files = await filesRunBy(
+    [command],
+    async (path) => FILES[path],
+    async () => Object.keys(FILES),
+  );
   expect([...files].filter((path) => path in FILES).sort()).toEqual(expected.toSorted());
 });
 
@@ -45,6 +74,26 @@ test.for([
   ["web/vitest.config.mts", "edited", "", "", true, false],
   ["src/a.js", "edited", "", "", false, false],
   ["check.sh", "edited", "", "", true, false],
+  ["node_modules/.bin/node", "added", "", "", true, false],
+  ["web/node_modules", "added", "", "", true, false],
+  ["node_modules/left-pad/index.js", "added", "", "", false, false],
+  [".venv/bin/python", "added", "", "", true, false],
+  ["venv/pyvenv.cfg", "added", "", "", true, false],
+  ...["src/a-test.js", "a_test.mjs", "spec/aSpec.js", "spec/support/db.rb", "a.test-d.ts", "a/test.tsx", "a.phpt"].map(
+    (path) => [path, "deleted", "", "", true, false],
+  ),
+  ["src/test-one.js", "edited", "if (require('./one') !== 1) throw 1;", "export {}", true, false],
+  ["src/test-one.ts", "edited", "export const a = 1;\r\n  test.each([])('a', f);", "", true, false],
+  ["src/test-one.js", "added", "", "test('a', f);", false, false],
+  ["src/test-files.ts", "edited", "export const is = (path) => /a/.test(path);", "", false, false],
+  ["spec/helpers/setup.js", "deleted", "beforeEach(f);", "", true, false],
+  ["spec/design.md", "edited", "", "", false, false],
+  ["src/openApiSpec.ts", "edited", "export default {};", "", false, false],
+  ["testcart.py", "deleted", "class A(unittest.TestCase): pass", "", true, false],
+  ["testimonials.py", "edited", "def show(): pass", "", false, false],
+  ["src/it/CartIT.java", "deleted", "@Test void a() {}", "", true, false],
+  ["src/main/AbTest.java", "edited", "class AbTest {}", "", false, false],
+  ["src/CartTest.php", "deleted", "class CartTest extends TestCase {}", "", true, false],
   ["yarn.lock", "edited", "", "", false, true],
   ["requirements-dev.txt", "edited", "a", "b", false, true],
   ["package.json", "edited", '{"scripts":{}}', '\uFEFF{ "devDependencies": {"a":"1"},\r\n"scripts": {} }', false, true],
