@@ -19,6 +19,12 @@ import { resultText, reviewBrief } from "./review-brief.ts";
 
 /** Answers that say what to build. The others only unblocked something. */
 const BINDING: Decision["kind"][] = ["gate", "blocked", "open", "split"];
+/** A finished task's open findings did not block it. */
+const STANDING = {
+  open: "optional: heed it if it touches your task",
+  closed: "fixed",
+  deferred: "deferred by the user",
+};
 const UPSTREAM_CHARACTERS = 120_000;
 
 /** `withFeedback` is false when the same turn's news holds it. */
@@ -178,7 +184,7 @@ function upstream(state: State, task: Task): string[] {
     if (each.spec.ask || each.spec.interview) return [];
     const files = each.attempt?.snapshot?.changes.map(({ path }) => path) ?? [];
     const findings = [
-      ...each.findings.map((finding) => `${describeFinding(finding)} [${finding.status}]`),
+      ...each.findings.map((finding) => `${describeFinding(finding)} [${STANDING[finding.status]}]`),
       ...(each.report?.findings ?? []).map(describeFinding),
     ];
     const text = [

@@ -1,4 +1,5 @@
 import { describeFinding } from "../core/feedback.ts";
+import { carriedBy } from "../core/gates.ts";
 import { getRole, writesOf } from "../core/lookup.ts";
 import { underReview } from "../core/review.ts";
 import type { State } from "../core/state.ts";
@@ -55,6 +56,10 @@ export function reviewBrief(state: State, task: Task, role: string): string {
         task.from &&
         `Your workspace holds it. Read it with \`git diff ${task.from.slice(0, 12)} HEAD\`.`,
       paths.length > 0 ? `Files: ${clip(paths.join(" "), 2000)}` : "It changes no file.",
+      ...carriedBy(state, task).map(
+        ({ id, attempt }) =>
+          `Of those, task ${id} wrote: ${clip(attempt?.snapshot?.changes.map(({ path }) => path).join(" ") ?? "", 500)}`,
+      ),
       passed.length > 0 && !spec.red && `Already passing, so no need to run again: ${passed.join(", ")}`,
     ]),
     section(

@@ -1,12 +1,10 @@
 // An early warning for agents that ask before they act. The sandbox and the check on the diff are the enforcement.
 import type { ToolRequest } from "../agents/driver.ts";
 import { getRole, workOf, writesOf } from "../core/lookup.ts";
+import { isLockfile, isManifest } from "../core/manifests.ts";
 import type { Member } from "../core/member.ts";
 import { trespass } from "../core/scope.ts";
 import type { State } from "../core/state.ts";
-
-/** Whether an edit only adds a dependency shows in the diff, not in the request. */
-const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|requirements[\w.-]*\.txt|setup\.cfg|go\.mod|Cargo\.toml)$/;
 
 /** Why the member may not do this, if it may not. */
 export function objection(state: State, member: Member, request: ToolRequest): string | undefined {
@@ -16,7 +14,8 @@ export function objection(state: State, member: Member, request: ToolRequest): s
       return "That is outside your workspace. Write in your working directory, or in $TMPDIR.";
     if (task?.spec.planFirst && !task.approvedPlan)
       return "You are read-only until your plan is approved. Call submit_plan.";
-    const reason = task && writesOf(state, task) !== "nothing" && !MANIFEST.test(path) && trespass(state, task, path);
+    const reason =
+      task && writesOf(state, task) !== "nothing" && !mayAddDependency(path) && trespass(state, task, path);
     if (reason) return `${path} is ${reason}. Leave it, or ask for it with request_file. Scratch files go in $TMPDIR.`;
   }
   const { tools = [], disallowedTools = [] } = getRole(state, member.role);
@@ -25,6 +24,11 @@ export function objection(state: State, member: Member, request: ToolRequest): s
   const limited = granted.length > 0 && !tools.includes(request.tool);
   const stray = commands.find((each) => matchesAny(forbidden, each) || (limited && !matchesAny(granted, each)));
   return stray && `Your role may not run \`${stray}\`.${limited ? ` It may run: ${granted.join(", ")}.` : ""}`;
+}
+
+/** Whether the edit does no more than that shows in the diff, not in the request. */
+function mayAddDependency(path: string): boolean {
+  return isManifest(path) || isLockfile(path);
 }
 
 export function needsPermission(state: State, request: ToolRequest): boolean {

@@ -2,7 +2,6 @@
 import { inDebate } from "./debate.ts";
 import { withdrawOffers } from "./dispatch.ts";
 import type { Rule } from "./events.ts";
-import { takeSnapshot } from "./gates.ts";
 import { nest } from "./groups.ts";
 import { failTask, relieve, reopenTask, skipTask, withdraw, workerOf } from "./lifecycle.ts";
 import { BY_POWER, findMember, getMember, getRole, getTask, lineage, workOf, writesOf } from "./lookup.ts";
@@ -104,7 +103,7 @@ export function* staffSquad(state: State, name: string, staffing: Staffing): Rul
   };
 }
 
-export function canDo(state: State, member: Member, task: Task): boolean {
+function canDo(state: State, member: Member, task: Task): boolean {
   if (task.spec.role === undefined || isGroup(task.spec) || member.retired) return false;
   const role = getRole(state, member.role);
   if (role.leads || getRole(state, task.spec.role).leads) return member.role === task.spec.role;
@@ -143,11 +142,11 @@ export function* assignTask(state: State, by: string, id: string, name: string):
   yield* withdrawOffers(state, task, "work");
   const worker = workerOf(state, task);
   if (worker) {
-    const placed = task.stage !== "preparing";
+    const hasWork = task.stage !== "preparing" && writesOf(state, task) !== "nothing";
     yield* withdraw(state, task);
     yield* relieve(state, worker);
     yield { type: "TaskMoved", task: id, stage: "preparing" };
-    if (placed) yield* takeSnapshot(state, task, true);
+    if (hasWork) yield { type: "HandOverBegan", task: id };
   }
   yield { type: "TaskAssigned", task: id, member: member.name };
 }
@@ -179,7 +178,9 @@ export function* dropTask(state: State, by: string, id: string, reason: string):
   for (const each of tasks)
     tasks.push(...each.children.map((child) => getTask(state, child)).filter((child) => !isFinished(child)));
   for (const each of tasks.reverse()) {
-    if (by === USER || each.status === "pending") yield* skipTask(state, each, `Skipped by ${by}: ${reason}`);
+    const why = `Skipped by ${by}: ${reason}`;
+    if (each.status === "pending" && !each.stage) yield { type: "SkipRequested", task: each.id, reason: why };
+    else if (by === USER || each.startedAt === undefined) yield* skipTask(state, each, why);
     else if (each.status !== "failed") yield* failTask(state, each, `Given up by ${by}: ${reason}`);
   }
 }

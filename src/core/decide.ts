@@ -149,7 +149,7 @@ function* act(state: State, action: Action & { by: Caller }): Rule<Reply> {
       return `Task ${action.task} is open again.`;
     case "skipTask":
       yield* dropTask(state, by, action.task, action.reason);
-      return `Task ${action.task} is ${getTask(state, action.task).status}.`;
+      return `Task ${action.task} is dropped.`;
     case "spawnMember":
       yield* spawnMember(state, action.spec, action.draft);
       return `${action.spec.name} has joined, and starts with its first task or message.`;

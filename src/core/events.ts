@@ -47,7 +47,8 @@ export type TaskEvent =
   | { type: "OpenQuestionsAnswered"; task: string }
   | { type: "TaskSentBack"; task: string; feedback: Feedback; stage: Stage; owesTest?: boolean }
   | { type: "TaskCompleted"; task: string; outcome?: string; result?: Record<string, unknown>; carries?: string[] }
-  | { type: "TaskSkipped"; task: string; reason: string }
+  | { type: "TaskSkipped" | "SkipRequested"; task: string; reason: string }
+  | { type: "HandOverBegan"; task: string }
   | { type: "TaskFailed"; task: string; reason: string; feedback?: Feedback }
   | { type: "TaskReopened"; task: string; stage: Stage };
 
@@ -74,7 +75,7 @@ export type LineEvent =
   | { type: "BaselineReset"; repo: string; commands: Line["commands"] }
   | { type: "BatchBuilt"; repo: string; batch: Batch }
   | { type: "BatchDropped"; repo: string; suspects: number }
-  | { type: "BatchLanded"; repo: string; checks: Evidence[]; earlier: Overlay }
+  | { type: "BatchLanded"; repo: string; checks: Evidence[]; earlier: Overlay; carried: Record<string, string[]> }
   | { type: "BranchPublished"; repo: string; commit: string };
 
 export type TeamEvent =

@@ -31,9 +31,8 @@ export function evolveLine(state: State, event: Event): void {
     case "BatchLanded":
       if (!line.batch) return;
       for (const { task: id, commit } of line.batch.commits) {
-        const task = getTask(state, id);
-        const carried = task.placement?.head === task.from ? [] : task.carries.map((held) => getTask(state, held));
-        for (const each of [task, ...carried]) each.landed ??= { commit, checks: event.checks };
+        for (const each of [id, ...(event.carried[id] ?? [])])
+          getTask(state, each).landed ??= { commit, checks: event.checks };
         line.tip = commit;
       }
       line.tree = line.batch.tree;

@@ -57,7 +57,14 @@ export function evolveTask(state: State, event: Event): void {
       makeAttempt(task, event);
       setStage(state, task, "gates");
       return;
+    case "SkipRequested":
+      task.skip = event.reason;
+      return;
+    case "HandOverBegan":
+      task.handOverFrom = task.member;
+      return;
     case "WorkSaved":
+      task.handOverFrom = undefined;
       task.work = event.commit;
       setStage(state, task, "preparing");
       return;

@@ -46,9 +46,10 @@ export function* passGates(state: State, task: Task, attempt: Attempt): Rule {
   else yield* completeTask(state, task);
 }
 
-export function* takeSnapshot(state: State, task: Task, handOver = false): Rule {
-  const { member, placement } = task;
-  if (member && placement && writesOf(state, task) !== "nothing") {
+export function* takeSnapshot(state: State, task: Task): Rule {
+  const { handOverFrom, placement } = task;
+  const member = handOverFrom ?? task.member;
+  if (member && placement && (handOverFrom || writesOf(state, task) !== "nothing")) {
     const gates = [...lineOf(state, task).repo.checks, ...checksOf(state, task), ...hooksFor(state, "TaskCompleted")];
     const commands = gates.map(({ command }) => command);
     const documents =
@@ -63,10 +64,8 @@ export function* takeSnapshot(state: State, task: Task, handOver = false): Rule 
       commands,
       documents,
       reserved: task.spec.merge ? undefined : state.plan.reserved,
-      handOver,
     });
-  } else if (handOver) yield { type: "TaskMoved", task: task.id, stage: "preparing" };
-  else yield* makeAttempt(state, task);
+  } else yield* makeAttempt(state, task);
 }
 
 export function* makeAttempt(state: State, task: Task, snapshot?: Snapshot): Rule {

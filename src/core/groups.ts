@@ -10,7 +10,7 @@ import type { Condition, TaskSpec } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 import type { State } from "./state.ts";
 import { isHeld, type Task } from "./task.ts";
-import { type Unit, unitTasks } from "./units.ts";
+import { unitTasks } from "./units.ts";
 
 const DEFAULT_ROUNDS = 5;
 
@@ -36,7 +36,7 @@ function* beginRound(state: State, group: Task): Rule {
   const { spec } = group;
   const prefix = spec.until ? `${group.id}/${group.round + 1}/` : `${group.id}/`;
   try {
-    const units = spec.each === undefined ? undefined : ((valueAt(state, spec.each) ?? []) as Unit[]);
+    const units = spec.each === undefined ? undefined : (valueAt(state, spec.each) ?? []);
     const children = spec.debate ? debateTasks(spec.debate) : units ? unitTasks(spec, units) : (spec.tasks ?? []);
     // A new round starts from the results of the last, which tell it what is still missing.
     const last = group.children.filter((id) => id.startsWith(`${group.id}/${group.round}/`));

@@ -20,8 +20,6 @@ export type JobRequest =
       documents?: string[];
       /** Files whose changes are left out. */
       reserved?: string[];
-      /** It only saves the work, for another member. */
-      handOver: boolean;
     }
   | { kind: "check"; trial: TrialProgress; timeoutMs: number }
   | { kind: "rebase"; task: string; repo: string; tip: string; staged: string[]; work?: string }

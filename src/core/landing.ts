@@ -2,9 +2,9 @@
 import type { Overlay } from "./change.ts";
 import type { Rule } from "./events.ts";
 import { FEEDBACK } from "./feedback.ts";
-import { checksOf } from "./gates.ts";
+import { carriedBy, checksOf } from "./gates.ts";
 import { type JobOf, type Outcomes, requestJob } from "./jobs.ts";
-import { completeTask, sendBack } from "./lifecycle.ts";
+import { completeTask, sendBack, workerOf } from "./lifecycle.ts";
 import { getLine, getTask } from "./lookup.ts";
 import { USER } from "./member.ts";
 import { ask, hasQuestion } from "./questions.ts";
@@ -24,16 +24,24 @@ export function* advanceLine(state: State, line: Line): Rule {
   }
   if (line.job) return;
   if (line.batch) yield* checkBatch(state, line, line.batch);
-  else if (line.queue.length > 0) {
-    yield* requestJob(state, { kind: "build", repo, tip: line.tip, tasks: nextBatch(state, line) });
+  else {
+    const tasks = nextBatch(state, line);
+    if (tasks.length > 0) yield* requestJob(state, { kind: "build", repo, tip: line.tip, tasks });
   }
 }
 
 /** Everything that waits, or half of the suspects while a failure is being narrowed down. */
 function nextBatch(state: State, { queue, suspects }: Line): string[] {
-  const ids = suspects > 0 ? queue.slice(0, Math.max(1, suspects >> 1)) : [...queue];
+  const ready = queue.filter((id) => !mayChange(state, getTask(state, id)));
+  const ids = suspects > 0 ? ready.slice(0, Math.max(1, suspects >> 1)) : ready;
   const alone = ids.findIndex((id) => replacesGates(getTask(state, id)));
   return alone < 0 ? ids : ids.slice(0, Math.max(1, alone));
+}
+
+/** Its member has had a correction since it reported, or is at work again. What it does next belongs to the task. */
+function mayChange(state: State, task: Task): boolean {
+  const worker = workerOf(state, task);
+  return Boolean(worker?.turn || worker?.inbox.some(({ from }) => from === USER));
 }
 
 /** Its tests become the reference. It lands alone, so that no other task slips past the earlier versions with it. */
@@ -80,7 +88,11 @@ function* checkBatch(state: State, line: Line, batch: Batch): Rule {
     const failure = failureIn(batch.trials[name]);
     if (failure) return yield* refuseBatch(state, line, tasks, name, failure);
   }
-  yield { type: "BatchLanded", repo, checks: batch.trials.checks ?? [], earlier };
+  if (tasks.some((task) => mayChange(state, task)))
+    return yield { type: "BatchDropped", repo, suspects: line.suspects };
+  const heldIn = (task: Task): string[] => (task.attempt?.snapshot ? carriedBy(state, task).map(({ id }) => id) : []);
+  const carried = Object.fromEntries(tasks.map((task) => [task.id, heldIn(task)]));
+  yield { type: "BatchLanded", repo, checks: batch.trials.checks ?? [], earlier, carried };
   for (const task of tasks) yield* completeTask(state, task);
 }
 

@@ -145,7 +145,7 @@ function* tellLeader(state: State, task: Task): Rule {
     const lines = results.map((each) =>
       isSquadsReport(state, each) || each.spec.debate
         ? `${each.id} (${each.status})`
-        : `${each.id} (${each.status}):\n${quoted((each.outcome ?? each.report?.summary ?? "").slice(0, share))}`,
+        : `${each.id} (${[each.status, ...gatesPassed(each)].join(", ")}):\n${quoted((each.outcome ?? each.report?.summary ?? "").slice(0, share))}`,
     );
     yield* notify(
       state,
@@ -153,4 +153,12 @@ function* tellLeader(state: State, task: Task): Rule {
       `Every task that you added is finished.\n${lines.join("\n")}\nAdd more if the goal needs them. Otherwise report.`,
     );
   }
+}
+
+function gatesPassed(task: Task): string[] {
+  const files = task.attempt?.snapshot?.changes.length ?? 0;
+  const approvals = Object.keys(task.attempt?.reviews ?? {}).map((role) => `${role} approved`);
+  return task.landed
+    ? [`${files} files landed`, ...task.landed.checks.map(({ name }) => `${name} held`), ...approvals]
+    : [];
 }

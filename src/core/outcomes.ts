@@ -30,7 +30,8 @@ export function* finishJob(state: State, id: string, outcome: Outcome): Rule {
       return yield* finishPublish(state, job, outcome as Outcomes["publish"]);
     case "snapshot": {
       const snapshot = outcome as Outcomes["snapshot"];
-      if (job.handOver) return yield { type: "WorkSaved", task: job.task, commit: snapshot.commit };
+      if (getTask(state, job.task).handOverFrom)
+        return yield { type: "WorkSaved", task: job.task, commit: snapshot.commit };
       return yield* makeAttempt(state, getTask(state, job.task), snapshot);
     }
   }

@@ -1,7 +1,7 @@
 const GLOB = /[*?[\]{}]/;
 
 /** `./src/api/`, `src/api` and `src/api/**` are one scope, and "" is the whole repository. */
-export function normalPattern(pattern: string): string {
+function normalPattern(pattern: string): string {
   return pattern
     .trim()
     .replace(/^(\.?\/)+/, "")

@@ -231,6 +231,8 @@ export interface TaskSpec {
   red?: boolean;
   /** Its work waits on a staging ref, and lands with the dependant that builds on it. */
   hold?: boolean;
+  /** For held work: the reviews that whichever task lands it must pass, on the combined diff. */
+  reviewLater?: ReviewSpec[];
   /** Its member is read-only until a plan is approved. */
   planFirst?: boolean;
   /** Its gates run first, and a member is woken only if they fail. */

@@ -9,7 +9,7 @@ import { refuse } from "./refusal.ts";
 import { recordReview } from "./review.ts";
 import type { State } from "./state.ts";
 import { isFinished, type Report, type Task } from "./task.ts";
-import { type Unit, unitTasks } from "./units.ts";
+import { unitTasks } from "./units.ts";
 import { validateTasks } from "./validate.ts";
 
 export function needsHelp({ status }: Pick<Report, "status">): boolean {
@@ -51,7 +51,7 @@ function checkDone(state: State, task: Task, { status, result }: Report): void {
   if (busy.length > 0)
     refuse(`Tasks that you added are under way: ${listNames(busy)}. End your turn: you will be woken.`);
   if (Array.isArray(result?.units)) {
-    const units = unitTasks({ id: "", do: "", after: [] }, result.units as Unit[]);
+    const units = unitTasks({ id: "", do: "", after: [] }, result.units);
     validateTasks({ ...state, tasks: new Map(), owners: new Map() }, units);
   }
 }

@@ -9,7 +9,7 @@ import type { ReviewSpec, Signal } from "./plan.ts";
 import { ask } from "./questions.ts";
 import { isDocument } from "./scope.ts";
 import type { State } from "./state.ts";
-import type { Attempt, Finding, Report, Task } from "./task.ts";
+import { type Attempt, type Finding, isHeld, type Report, type Task } from "./task.ts";
 import { waiversNeeded } from "./waivers.ts";
 
 /** All that would land with the task: its own changes, and the held work that it builds on. */
@@ -27,9 +27,11 @@ export function reviewsFor(state: State, task: Task): ReviewSpec[] {
   if (spec.onDemand && attempts === 1) return [];
   const { signals } = underReview(state, task);
   const objects = (role: string): boolean => findings.some((each) => each.reviewer === role && each.status === "open");
-  return (spec.review ?? []).filter(
+  const inherited = isHeld(spec) ? [] : carriedBy(state, task).flatMap((held) => held.spec.reviewLater ?? []);
+  const due = [...inherited, ...(spec.review ?? [])].filter(
     (review) => !review.if || review.if.some((signal) => signals.includes(signal)) || objects(review.role),
   );
+  return [...new Map(due.map((review) => [review.role, review])).values()];
 }
 
 export function* reviewGate(state: State, task: Task, attempt: Attempt): Rule<boolean> {

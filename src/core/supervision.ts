@@ -8,7 +8,7 @@ import { waitsForProvider } from "./status.ts";
 import { interruptTurn } from "./turns.ts";
 
 /** It owes a report, is in no turn, and waits for nothing that the runtime knows of. */
-export function isIdle(state: State, member: Member): boolean {
+function isIdle(state: State, member: Member): boolean {
   if (!member.duty || member.turn || member.paused || state.wakeful.has(member)) return false;
   const task = workOf(state, member);
   if (task && (task.stage !== "working" || task.children.some((id) => getTask(state, id).stage !== undefined)))

@@ -27,6 +27,8 @@ export interface Task {
   children: string[];
   unfinishedChildren: number;
   failedChildren: number;
+  /** Why it is to be skipped once it is unblocked. Until then its dependants wait, through it, for what it waits for. */
+  skip?: string;
   /** For a repeating group: the round under way. */
   round: number;
 
@@ -35,6 +37,8 @@ export interface Task {
   /** Whether its duty is still to be offered, waits for a member, or has one. */
   duty?: "offered" | "taken";
   job?: string;
+  /** The member whose workspace still holds its work, after it was given to another. */
+  handOverFrom?: string;
   /** Held tasks whose work it builds on. */
   carries: string[];
   placement?: Placement;

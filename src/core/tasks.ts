@@ -22,7 +22,8 @@ export function* advanceTask(state: State, task: Task): Rule {
     case undefined:
       return yield* unblock(state, task);
     case "preparing":
-      if (task.duty === "taken") yield* place(state, task);
+      if (task.handOverFrom) yield* takeSnapshot(state, task);
+      else if (task.duty === "taken") yield* place(state, task);
       else if (!task.duty) yield* offerDuty(state, { task: task.id });
       return;
     case "submitted":
@@ -42,7 +43,8 @@ function* unblock(state: State, task: Task): Rule {
   const inherited = parentOf(state, task)?.carries ?? [];
   const carries = [...new Set([...inherited, ...carriedOn(state, spec.after)])];
   yield { type: "TaskUnblocked", task: task.id, stage: firstStage(task), carries };
-  if (spec.when && !holdsCondition(state, spec.when)) yield* skipTask(state, task, spec.otherwise ?? "Not needed");
+  if (task.skip) yield* skipTask(state, task, task.skip);
+  else if (spec.when && !holdsCondition(state, spec.when)) yield* skipTask(state, task, spec.otherwise ?? "Not needed");
   else if (spec.ask === "feedback" && !state.plan.feedback) yield* skipTask(state, task, "Feedback is off");
 }
 

@@ -84,8 +84,7 @@ export function* finishCheck(state: State, { trial }: JobOf<"check">, result: Co
   if (evidence.verdict === "failed" && trial.rerun && !trial.failedOnce) {
     return yield* proceed(state, { ...trial, failedOnce: true, failedFirst: result.tests?.failed });
   }
-  if (evidence.verdict === "passed" && trial.failedOnce) evidence.verdict = "flaky";
-  if (trial.failedOnce) noteFlakyTests(evidence, trial.failedFirst ?? []);
+  if (trial.failedOnce) noteRerun(evidence, trial.failedFirst);
   if (holds(evidence) && trial.stdin === undefined) {
     evidence.output = evidence.output.slice(-OUTPUT_KEPT_OF_A_PASS);
     yield { type: "CheckPassed", repo: trial.repo, key: evidenceKey(trial, check), evidence };
@@ -104,6 +103,12 @@ function noteFlakyTests(evidence: Evidence, failedFirst: string[]): void {
   if (flaky.length === 0) return;
   evidence.flaky = flaky;
   evidence.tests = { failed, passed: tests.passed + tests.failed.length - failed.length };
+}
+
+/** Marks what a second run shows to be flaky. `failedFirst` holds the tests that failed in the first. */
+export function noteRerun(evidence: Evidence, failedFirst: string[] = []): void {
+  if (evidence.verdict === "passed") evidence.verdict = "flaky";
+  noteFlakyTests(evidence, failedFirst);
 }
 
 function* proceed(state: State, trial: TrialProgress): Rule {

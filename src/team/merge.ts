@@ -19,16 +19,23 @@ export function rootOf({ plan }: State, line: Line): string {
 export async function queueSync(folder: TeamFolder, from?: string): Promise<boolean> {
   const state = readState(folder);
   if (!state.plan.branch) refuse(`Team ${state.plan.team} only reports, so it has no branch.`);
-  let queued = false;
+  const newer = await newerCommits(state, from);
+  for (const [line, commit] of newer) {
+    const already = state.tasks.values().some(({ spec, status }) => spec.merge === commit && status !== "skipped");
+    if (!already) await operate(folder, "sync", { commit, repo: line.repo.name });
+  }
+  return newer.size > 0;
+}
+
+/** The head of each base branch that the team branch lacks. */
+async function newerCommits(state: State, from?: string): Promise<Map<Line, string>> {
+  const newer = new Map<Line, string>();
   for (const line of state.lines.values()) {
     const root = rootOf(state, line);
     const commit = await resolveRevision(root, from ?? line.repo.baseBranch ?? "HEAD");
-    if ((await mergeBase(root, commit, line.published ?? line.repo.base)) === commit) continue;
-    const already = state.tasks.values().some(({ spec, status }) => spec.merge === commit && status !== "skipped");
-    if (!already) await operate(folder, "sync", { commit, repo: line.repo.name });
-    queued = true;
+    if ((await mergeBase(root, commit, line.published ?? line.repo.base)) !== commit) newer.set(line, commit);
   }
-  return queued;
+  return newer;
 }
 
 /** Syncs a team that is at rest and fit to hand over. Gives the team's view if the sync did not land. */
@@ -41,6 +48,11 @@ export async function syncToHandOver(
   if (isLocked(folder)) refuse(`Team ${team} is still running. Wait for it, or stop it: ropeteam stop ${team}`);
   if (status !== "complete" && !partial)
     refuse(`Team ${team} is ${status}, not complete. Go on with it, or pass --partial to take only what has landed.`);
+  if (status === "stopped" && (await newerCommits(readState(folder))).size > 0) {
+    refuse(
+      `The base branch has moved, and a sync would also resume team ${team}'s other tasks. If that is fine, run: ropeteam sync ${team}`,
+    );
+  }
   if (!(await queueSync(folder))) return undefined;
   const view = await conduct();
   return (await queueSync(folder)) ? view : undefined;

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
 import type { Line, State } from "../core/state.ts";
-import { checksOn, type Evidence, holds, judge, timeoutFor } from "../core/trials.ts";
+import { checksOn, type Evidence, holds, judge, noteRerun, timeoutFor } from "../core/trials.ts";
 import { findTeamBranch } from "../workspace/checkout.ts";
 import { userGit } from "../workspace/git.ts";
 import { openSandbox } from "../workspace/open-sandbox.ts";
@@ -58,8 +58,8 @@ async function runChecks(state: State, line: Line, folder: TeamFolder, env: Env)
         judge(line, check, line.tree, await site.run(request, new AbortController().signal));
       const first = await run();
       const last = first.verdict === "failed" ? await run() : first;
-      const verdict = last !== first && last.verdict === "passed" ? "flaky" : last.verdict;
-      results.push({ ...last, verdict, output: redact(last.output) });
+      if (last !== first) noteRerun(last, first.tests?.failed);
+      results.push({ ...last, output: redact(last.output) });
     }
     return results;
   } finally {

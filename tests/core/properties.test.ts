@@ -110,7 +110,7 @@ test("nothing lands without its gates, no blocked task starts, a refusal changes
       }
       assertSameState(live, replayed);
     }),
-    { seed: 20270102, numRuns: 400 },
+    { seed: 20270102, numRuns: 700 },
   );
   expect(landings).toBeGreaterThan(100);
 });
