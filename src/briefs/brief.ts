@@ -14,7 +14,7 @@ import { upstreamOf } from "../core/upstream.ts";
 import { scopeText } from "../views/scope-text.ts";
 import { boardFor, teamFor } from "./board.ts";
 import { feedbackText } from "./news.ts";
-import { clip, paragraphs, quote, section } from "./quote.ts";
+import { clip, paragraphs, plain, plainSection, quote, section } from "./quote.ts";
 import { resultText, reviewBrief } from "./review-brief.ts";
 
 /** Answers that say what to build. The others only unblocked something. */
@@ -39,7 +39,7 @@ export function briefFor(state: State, member: Member, withFeedback = true): str
     ...plan.context.map(({ title, text }) => section(title, text)),
     section("What the interview established", interviews(state, task)),
     section("Decisions that bind you", decisions(state, task)),
-    task && section("Your squad's part of the goal", squadsTask(state, task)),
+    task && plainSection("Your squad's part of the goal", squadsTask(state, task)),
     !task && "# No task\nAnswer what you are asked, then end your turn. Nothing that you edit now will land.",
     task && (review ? reviewBrief(state, task, review) : workBrief(state, task)),
     task && section("Results that it builds on", upstream(state, task)),
@@ -51,14 +51,14 @@ export function briefFor(state: State, member: Member, withFeedback = true): str
       ),
     section("Teammates", teamFor(state, member)),
     leads && section("The repository", repository(state)),
-    leads && section("Tasks", boardFor(state, member)),
+    leads && plainSection("Tasks", boardFor(state, member)),
     leads &&
       section(
         "Open questions for you",
         [...state.questions.values()].filter(({ to }) => to === member.name).map(({ id, text }) => quote(id, text)),
       ),
-    (leads || advises) && section("Roles", roles(state)),
-    (leads === "squad" || advises) && section("Skills that workers can be given", skills(state)),
+    (leads || advises) && plainSection("Roles", roles(state)),
+    (leads === "squad" || advises) && plainSection("Skills that workers can be given", skills(state)),
     withFeedback && !review && task?.feedback && feedbackText(task.feedback),
   );
 }
@@ -99,7 +99,7 @@ function decisions(state: State, task: Task | undefined): string[] {
     // Another debater's question may give its position away.
     const asker = about === task?.id ? undefined : state.tasks.get(about ?? "");
     const sealed = task && asker && isStatingPosition(state, task) && isStatingPosition(state, asker);
-    return `On ${sealed ? "a debater's question" : JSON.stringify(clip(question, 300))}:\n${quote(by, answer)}`;
+    return `On ${sealed ? "a debater's question" : plain(JSON.stringify(clip(question, 300)))}:\n${quote(by, answer)}`;
   });
 }
 
@@ -110,22 +110,22 @@ function workBrief(state: State, task: Task): string {
   );
   const open = task.feedback ? [] : task.findings.filter(({ status }) => status === "open");
   return paragraphs(
-    `# Task ${task.id}\n${spec.do}`,
-    section("Done when", [
+    `# Task ${task.id}\n${plain(spec.do)}`,
+    plainSection("Done when", [
       ...(spec.criteria ?? []).map((criterion) => `- ${criterion}`),
       spec.red && "- You have added or changed tests, and they fail because the behaviour is missing.",
       !spec.red && checks.length > 0 && `- These pass on a clean copy: ${checks.join(", ")}`,
       spec.result && `- Your report's result fits: ${JSON.stringify(spec.result)}`,
     ]),
-    section("Scope", scope(state, task)),
+    plainSection("Scope", scope(state, task)),
     spec.planFirst &&
       !task.approvedPlan &&
       section(
         "Plan first",
         "Your files are read-only until your plan is approved. Read the code, call submit_plan, and end your turn.",
       ),
-    task.approvedPlan && section("Your approved plan", task.approvedPlan),
-    section(
+    task.approvedPlan && plainSection("Your approved plan", task.approvedPlan),
+    plainSection(
       "Open findings",
       open.map((finding) => `- ${describeFinding(finding)}`),
     ),

@@ -2,7 +2,7 @@ import { getRole } from "../core/lookup.ts";
 import type { Member } from "../core/member.ts";
 import type { Skill } from "../core/plan.ts";
 import type { State } from "../core/state.ts";
-import { paragraphs, section } from "./quote.ts";
+import { paragraphs, plain, section } from "./quote.ts";
 
 const RULES = `You are one member of a team that works on a git repository. The runtime, ropeteam, keeps the rules:
 - The working directory is your own copy. Do not commit, merge or push, as the runtime does that.
@@ -22,9 +22,9 @@ export function instructionsFor(state: State, member: Member): string {
   );
   return paragraphs(
     RULES,
-    getRole(state, member.role).prompt.trim(),
+    plain(getRole(state, member.role).prompt.trim()),
     section("Skills", skills),
     `You are ${member.name}, the ${member.role} of team ${state.plan.team}.`,
-    member.purpose,
+    member.purpose && plain(member.purpose),
   );
 }

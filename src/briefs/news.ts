@@ -2,14 +2,14 @@ import { getTask } from "../core/lookup.ts";
 import type { Message } from "../core/member.ts";
 import type { State } from "../core/state.ts";
 import type { Feedback } from "../core/task.ts";
-import { paragraphs, quote, tagged } from "./quote.ts";
+import { paragraphs, plain, quote, tagged } from "./quote.ts";
 import { squadReport } from "./squad-report.ts";
 
 export function feedbackText({ title, detail, advice }: Feedback): string {
   return paragraphs(
-    `## Sent back: ${title}`,
+    `## Sent back: ${plain(title)}`,
     detail.trim() && quote("the gate", detail.trim()),
-    `${advice} Then report again.`,
+    `${plain(advice)} Then report again.`,
   );
 }
 

@@ -7,7 +7,7 @@ import type { Task } from "../core/task.ts";
 import { type Evidence, failureIn } from "../core/trials.ts";
 import { upstreamOf } from "../core/upstream.ts";
 import { describeWaiver, waiversNeeded } from "../core/waivers.ts";
-import { clip, paragraphs, quote, section } from "./quote.ts";
+import { clip, paragraphs, plain, plainSection, quote, section } from "./quote.ts";
 
 const AIMS = {
   sensitive:
@@ -38,15 +38,15 @@ export function reviewBrief(state: State, task: Task, role: string): string {
     each.landed && writesOf(state, each) === "documents" ? underReview(state, each).paths : [],
   );
   const focus = [
-    spec.review?.find((review) => review.role === role)?.focus,
+    plain(spec.review?.find((review) => review.role === role)?.focus ?? ""),
     ...[task, ...upstreamOf(state, task)].map(
-      ({ result, id }) => typeof result?.reviewFocus === "string" && quote(id, result.reviewFocus),
+      ({ result, id }) => typeof result?.reviewFocus === "string" && quote(`task ${id}`, result.reviewFocus),
     ),
     ...signals.map((signal) => (signal === "sensitive" || signal === "ui") && AIMS[signal]),
   ];
   return paragraphs(
-    `# Task ${task.id}: review\n${task.member ?? "The runtime"} was asked to do this, and you review the result:\n${spec.do}`,
-    section(
+    `# Task ${task.id}: review\n${task.member ?? "The runtime"} was asked to do this, and you review the result:\n${plain(spec.do)}`,
+    plainSection(
       "Acceptance criteria",
       spec.criteria?.map((criterion) => `- ${criterion}`),
     ),
@@ -55,14 +55,14 @@ export function reviewBrief(state: State, task: Task, role: string): string {
       attempt?.snapshot &&
         task.from &&
         `Your workspace holds it. Read it with \`git diff ${task.from.slice(0, 12)} HEAD\`.`,
-      paths.length > 0 ? `Files: ${clip(paths.join(" "), 2000)}` : "It changes no file.",
+      paths.length > 0 ? `Files: ${plain(clip(paths.join(" "), 2000))}` : "It changes no file.",
       ...carriedBy(state, task).map(
         ({ id, attempt }) =>
-          `Of those, task ${id} wrote: ${clip(attempt?.snapshot?.changes.map(({ path }) => path).join(" ") ?? "", 500)}`,
+          `Of those, task ${id} wrote: ${plain(clip(attempt?.snapshot?.changes.map(({ path }) => path).join(" ") ?? "", 500))}`,
       ),
       passed.length > 0 && !spec.red && `Already passing, so no need to run again: ${passed.join(", ")}`,
     ]),
-    section(
+    plainSection(
       "Judge it against these approved documents",
       documents.map((path) => `- ${path}`),
     ),
@@ -73,7 +73,7 @@ export function reviewBrief(state: State, task: Task, role: string): string {
         "The new tests fail on the code before the fix. Check that they fail for the fault that was raised, and not for a missing name:",
         quote(proof.command, proof.output.slice(-2000)),
       ]),
-    section("Your earlier findings", [
+    plainSection("Your earlier findings", [
       ...earlier.map(
         (finding) => `- ${describeFinding(finding)}${finding.status === "deferred" ? " [deferred by the user]" : ""}`,
       ),

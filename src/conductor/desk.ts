@@ -5,7 +5,7 @@ import { briefFor } from "../briefs/brief.ts";
 import { instructionsFor, skillsOf } from "../briefs/instructions.ts";
 import { mailText } from "../briefs/news.ts";
 import { openingOf } from "../briefs/opening.ts";
-import { paragraphs } from "../briefs/quote.ts";
+import { paragraphs, plain } from "../briefs/quote.ts";
 import { findMember, getLine, getMember, getRole, playerOf } from "../core/lookup.ts";
 import type { Member, Message } from "../core/member.ts";
 import { consents } from "../core/questions.ts";
@@ -111,7 +111,7 @@ export class Desk implements Omit<Host, "url"> {
       }),
     );
     const mail = await this.#readMail(pass);
-    return { text: paragraphs(text, mail), refused, endsTurn: tool === "report" && !refused && !mail };
+    return { text: paragraphs(plain(text), mail), refused, endsTurn: tool === "report" && !refused && !mail };
   }
 
   takeMail(token: string): Promise<string | undefined> {

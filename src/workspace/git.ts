@@ -54,6 +54,8 @@ export function gitIn(cwd: string, env: Env, flags: string[] = []): Git {
       child.on("close", (code, signal) => {
         const stdout = Buffer.concat(out);
         const stderr = Buffer.concat(errors).toString().trim();
+        if (child.killed)
+          return reject(new Error(`git ${args[0]} did not end. Is there a named pipe among the files?`));
         if (code === null || (code !== 0 && !options.allow?.includes(code)))
           return reject(new Error(`git ${args[0]} failed: ${stderr || signal || `exit code ${code}`}`));
         resolve({

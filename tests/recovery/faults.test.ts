@@ -113,7 +113,8 @@ test("a journal that is cut short or gone is refused, and nothing takes its team
   expect(team.onBranch("a.txt")).toBe("a");
 });
 
-test("when the journal's log is lost and the branch is ahead, no model is paid until the user has chosen", async () => {
+/** Its conductor was killed after the first task had landed. */
+async function crashedTeam() {
   const team = await chainTeam(async () => {
     running.child.kill("SIGKILL");
     await running;
@@ -121,6 +122,11 @@ test("when the journal's log is lost and the branch is ahead, no model is paid u
   await team.create();
   const running = team.cli("resume");
   await running;
+  return team;
+}
+
+test("when the journal's log is lost and the branch is ahead, no model is paid until the user has chosen", async () => {
+  const team = await crashedTeam();
   fs.rmSync(`${team.folder().journal}-wal`);
   await expect(team.resume()).rejects.toThrow(/lost its last steps.*git branch -m/);
   expect([team.onBranch("a.txt"), team.cues.length]).toEqual(["a", 2]);
@@ -136,13 +142,7 @@ function shiftClock(ms) {
 }
 
 test("the days between a crash and its resume use up no limit", async () => {
-  const team = await chainTeam(async () => {
-    running.child.kill("SIGKILL");
-    await running;
-  });
-  await team.create();
-  const running = team.cli("resume");
-  await running;
+  const team = await crashedTeam();
   shiftClock(30 * DAY_MS);
   expect((await team.resume()).status).toBe("complete");
 });

@@ -10,7 +10,9 @@ import { done, report, scratchTeam, teamTool, writeFile } from "../support/team.
 
 const STORED = path.resolve(import.meta.dirname, "../fixtures/journal-1.sql");
 
-test.runIf(import.meta.env.MODE === "record")("record a team that meets most rules", async () => {
+if (import.meta.env.MODE === "record") test("record a team that meets most rules", record);
+
+async function record() {
   const finding = { severity: "Major", title: "It says too little." };
   const team = await scratchTeam({
     tasks: [
@@ -50,7 +52,7 @@ test.runIf(import.meta.env.MODE === "record")("record a team that meets most rul
     .replaceAll(path.resolve(import.meta.dirname, "../.."), "/ropeteam")
     .replaceAll(team.model.url, "http://127.0.0.1:1");
   fs.writeFileSync(STORED, portable);
-});
+}
 
 async function storedTeam(change = "") {
   const team = await scratchTeam();
