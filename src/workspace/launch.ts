@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { findProcesses, isAlive, killProcesses, MARK, sendSignal, waitUntil } from "./processes.ts";
+import { findProcesses, isAlive, killProcesses, MARK, MARK_LIMIT, sendSignal, waitUntil } from "./processes.ts";
 import { type Reaper, startReaper } from "./reaper.ts";
 import type { Launch, Running } from "./sandbox.ts";
 
@@ -54,7 +54,8 @@ export async function terminate(find: () => number[], graceMs: number): Promise<
 /** Runs a program where the system has no process namespace, so that what it started has to be searched for. */
 export function launchTracked(program: Program): Running {
   // Through a shell, a program that cannot start says why on stderr, as it does in a sandbox.
-  const args = ["-c", 'cd -- "$0" || exit 127; exec "$@"', program.cwd, program.command, ...program.args];
+  const script = `${MARK_LIMIT}; cd -- "$0" || exit 127; exec "$@"`;
+  const args = ["-c", script, program.cwd, program.command, ...program.args];
   const { child, exit, find, forget } = startProgram({ command: "/bin/sh", args, cwd: "/", env: program.env });
   let stopping: Promise<boolean> | undefined;
   let isOver = false;

@@ -5,6 +5,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** The variable that every launched program carries, and hands on to what it starts. */
 export const MARK = "ROPETEAM_LAUNCH";
 
+/**
+ * Shell commands that also put the mark, a number, in the limit on file locks. Linux enforces that limit nowhere, and
+ * it survives `env -i`, `setsid` and closed descriptors. Bash calls it `-x`, and dash `-w`.
+ */
+export const MARK_LIMIT = `{ ulimit -S -x "$${MARK}" || ulimit -S -w "$${MARK}"; } 2>/dev/null`;
+
 /** The processes whose mark starts with `mark` or that are in one of `groups`, and their descendants. */
 export interface Family {
   mark: string;
@@ -16,6 +22,7 @@ interface Entry {
   parent: number;
   group: number;
   environment: string;
+  lockLimit?: string;
 }
 
 const KILL_WAIT_MS = 5000;
@@ -23,7 +30,9 @@ const KILL_WAIT_MS = 5000;
 export function findProcesses({ mark, groups }: Family): number[] {
   const all = process.platform === "linux" ? listProc() : listPs();
   const children = Map.groupBy(all, (entry) => entry.parent);
-  const found = new Set(all.filter((it) => groups.includes(it.group) || it.environment.includes(`${MARK}=${mark}`)));
+  const isMarked = (it: Entry): boolean =>
+    it.environment.includes(`${MARK}=${mark}`) || !!it.lockLimit?.startsWith(mark);
+  const found = new Set(all.filter((it) => groups.includes(it.group) || isMarked(it)));
   for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
   return [...found].map((entry) => entry.pid);
 }
@@ -64,7 +73,9 @@ function listProc(): Entry[] {
     .map(Number)
     .flatMap((pid) => {
       const stat = pid ? readStat(pid) : undefined;
-      return stat ? [{ pid, ...stat, environment: readProc(pid, "environ") }] : [];
+      if (!stat) return [];
+      const lockLimit = /^Max file locks +(\d+)/m.exec(readProc(pid, "limits"))?.[1];
+      return [{ pid, ...stat, environment: readProc(pid, "environ"), lockLimit }];
     });
 }
 

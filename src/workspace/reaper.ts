@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
+import { randomInt } from "node:crypto";
 import type { Socket } from "node:net";
 import path from "node:path";
 
@@ -20,7 +20,8 @@ const REAP = `
   await killProcesses(() => findProcesses({ mark, groups: groups.map(Number) }));`;
 
 export function startReaper(): Reaper {
-  const mark = randomUUID();
+  // With the six digits of a launch, it is a number that fits in a resource limit.
+  const mark = `${randomInt(1e12, 9e12)}`;
   const args = ["-c", WAIT, "ropeteam-reaper", process.execPath, "--input-type=module", "-e", REAP, PROCESSES, mark];
   const child = spawn("/bin/sh", args, { cwd: "/", env: {}, detached: true, stdio: ["pipe", "ignore", "ignore"] });
   child.unref();
@@ -32,7 +33,7 @@ export function startReaper(): Reaper {
   const tell = (): void => void child.stdin.write(`${[...groups].join(" ")}\n`);
   let launches = 0;
   return {
-    nextMark: () => `${mark}.${++launches}.`,
+    nextMark: () => mark + `${++launches % 1e6}`.padStart(6, "0"),
     watch(group) {
       groups.add(group);
       tell();

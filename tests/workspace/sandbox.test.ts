@@ -151,7 +151,7 @@ describe.each([true, false])("processes, with the sandbox %s", (enabled) => {
     const running = launch(
       sandbox,
       scratchFolder(),
-      `(setsid ${left.command} &); env -i ${left.command} & read _; exit 3`,
+      `(env -i setsid ${left.command} &); env -i ${left.command} & read _; exit 3`,
     );
     await expect.poll(() => [left.count(), other.count()]).toEqual([2, 1]);
     running.child.stdin.end("\n");
@@ -185,7 +185,7 @@ describe.each([true, false])("processes, with the sandbox %s", (enabled) => {
 
   test("nothing outlives a killed runtime", async () => {
     const { command, count } = sleeper();
-    const script = `(setsid ${command} &); (env -i ${command} &); ${command}`;
+    const script = `(env -i setsid ${command} &); (env -i ${command} &); ${command}`;
     const request = { command: "sh", args: ["-c", script], cwd: "/", env, confinement: NOTHING };
     const source = `import { openSandbox } from "${new URL("../../src/workspace/open-sandbox.ts", import.meta.url)}";
       (await openSandbox(${enabled})).launch(${JSON.stringify(request)});`;
