@@ -156,5 +156,5 @@ async function machineFor({ env, copyFrom }: Station, briefing: Briefing, dir: s
     nearby,
     hidden,
   }));
-  return { ...machine, hidden };
+  return { ...machine, hidden: [...hidden, ...machine.hidden] };
 }

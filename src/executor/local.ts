@@ -60,9 +60,10 @@ function runCheck(
   signal: AbortSignal,
 ): Promise<Outcomes["check"]> {
   const { repo, commit, overlay, checks, stdin, owner } = trial;
+  const hook = stdin !== undefined;
   // Hooks written for Claude Code find their scripts through this variable.
-  const preamble = stdin === undefined ? "" : 'export CLAUDE_PROJECT_DIR="$PWD"\n';
+  const preamble = hook ? 'export CLAUDE_PROJECT_DIR="$PWD"\n' : "";
   const command = preamble + (checks[0]?.command ?? "false");
   const keepDependencies = owner.name === "earlier";
-  return machine.site(repo).run({ commit, overlay, keepDependencies, command, stdin, timeoutMs }, signal);
+  return machine.site(repo).run({ commit, overlay, keepDependencies, command, hook, stdin, timeoutMs }, signal);
 }

@@ -9,7 +9,7 @@ export interface Machine {
   limits: Limits;
   /** The team's folder here. */
   dir: string;
-  /** Ropeteam's state folders, which agents must not read. */
+  /** Ropeteam's state folders and the user's git folders, which agents must not read. */
   hidden: string[];
   /** A folder for `PATH`, with `ropeteam` in it. */
   bin: string;

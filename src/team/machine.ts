@@ -76,7 +76,7 @@ export async function openMachine(
     team: plan.team,
     limits: plan.limits,
     dir: folder.dir,
-    hidden: [folder.home],
+    hidden: [folder.home, ...sites.values().flatMap((site) => site.gitFolders)],
     bin: writeToolShim(folder.dir),
     site: (repo) => sites.get(repo) ?? refuse(`The team has no repository "${repo}".`),
     sandbox,

@@ -8,6 +8,7 @@ import { Exchange } from "./exchange.ts";
 import { Filters } from "./filters.ts";
 import { userGit } from "./git.ts";
 import { readGitSettings } from "./git-settings.ts";
+import { hookScripts } from "./hook-scripts.ts";
 import { MemberPool } from "./member-pool.ts";
 import { Merger } from "./merger.ts";
 import { applyOverlay } from "./overlay.ts";
@@ -58,17 +59,21 @@ export async function openSite(options: SiteOptions): Promise<Site> {
   if (!(await store.objects.read(`refs/fetched/${repo.base}`))) await exchange?.fetch(repo.base);
 
   const checkouts = checkout ? [checkout] : (options.nearby ?? []);
+  const gitFolders = checkout
+    ? [(await userGit(checkout, gitEnv)(["rev-parse", "--path-format=absolute", "--git-common-dir"])).text]
+    : checkouts.map((folder) => path.join(folder, ".git"));
   const ground: Ground = {
     store,
     sandbox,
     env,
-    hidden: [...options.hidden, dir, ...checkouts],
+    hidden: [...options.hidden, dir, ...checkouts, ...gitFolders],
     readable: checkouts.flatMap(ownFilesIn),
     ports: path.join(cacheDir, "ports"),
     downloads: path.join(cacheDir, "downloads"),
     setup: repo.setup,
     copy,
     copyFrom: options.copyFrom ?? checkout,
+    hooks: hookScripts(checkout, gitEnv),
   };
   const members = await MemberPool.open(ground, path.join(dir, "members"));
   const checksDir = path.join(dir, "checks");
@@ -90,6 +95,7 @@ export async function openSite(options: SiteOptions): Promise<Site> {
 
   return {
     store,
+    gitFolders,
     start,
     place: (member, placement, signal) => members.place(member, placement, signal),
     warm: (commit, count) => members.warm(commit, count),

@@ -31,6 +31,8 @@ export interface RunRequest {
   /** A manifest in the overlay gives only what decides how checks run: the commit keeps its dependencies. */
   keepDependencies?: boolean;
   command: string;
+  /** It may use the user's hook scripts for Claude Code. */
+  hook?: boolean;
   stdin?: string;
   env?: Record<string, string>;
   timeoutMs: number;
@@ -57,6 +59,8 @@ export type Built = { commit: string; tree: string } | { conflicts: string[] };
 export interface Site {
   /** For carrying commits between machines. */
   store: Store;
+  /** The user's own git folders. No program may read them: a remote's address can hold a token. */
+  gitFolders: string[];
   /** Gives the team's first commit: the base, with the user's uncommitted files if the plan says so. Safe to repeat. */
   start(): Promise<{ commit: string; tree: string }>;
   /**

@@ -8,7 +8,9 @@ import { cacheEnvironment } from "./caches.ts";
 import { runCommand } from "./command.ts";
 import { entryAt, removeTree } from "./disk.ts";
 import { fields, fromLatin1 } from "./git.ts";
+import type { HookScripts } from "./hook-scripts.ts";
 import { writeOwnGit } from "./own-git.ts";
+import { resolveLinks } from "./path-rules.ts";
 import { claimPorts, PORTS_EACH } from "./ports.ts";
 import type { Sandbox } from "./sandbox.ts";
 import type { RunRequest, Workspace } from "./site.ts";
@@ -31,6 +33,7 @@ export interface Ground {
   setup?: string;
   copy: string[];
   copyFrom?: string;
+  hooks: HookScripts;
 }
 
 /** The last set-up of a space. */
@@ -107,9 +110,11 @@ export class Space {
     await this.copyFiles();
   }
 
-  async copyFiles(): Promise<void> {
-    const { copy, copyFrom } = this.#ground;
-    if (copyFrom) for (const name of copy) await this.files.copyIn(copyFrom, name);
+  async copyFiles(names = this.#ground.copy): Promise<void> {
+    const { copyFrom, hidden } = this.#ground;
+    if (!copyFrom) return;
+    const others = hidden.filter((folder) => resolveLinks(folder) !== resolveLinks(copyFrom));
+    for (const name of names) await this.files.copyIn(copyFrom, name, others);
   }
 
   async describe(downloads = this.#ground.downloads): Promise<Workspace> {
@@ -146,15 +151,16 @@ export class Space {
 
   /** Only set-up is given the shared `downloads`. What a check downloads goes with its temporary folder. */
   async run(
-    request: Pick<RunRequest, "command" | "stdin" | "env" | "timeoutMs">,
+    request: Pick<RunRequest, "command" | "stdin" | "env" | "timeoutMs" | "hook">,
     signal: AbortSignal,
     downloads = path.join(this.#tmp, "downloads"),
   ): Promise<CommandResult> {
-    const { sandbox, env, hidden, readable } = this.#ground;
+    const { sandbox, env, hidden, readable, hooks } = this.#ground;
+    if (request.hook) await this.copyFiles(await hooks.untracked());
     const own = await this.describe(downloads);
     const confinement = {
       writable: [own.dir, own.tmp, ...own.writable],
-      readable: [...own.readable, ...readable],
+      readable: [...own.readable, ...readable, ...(request.hook ? hooks.folders : [])],
       hidden,
     };
     const { command, stdin, timeoutMs } = request;

@@ -1,9 +1,11 @@
 import { cp, mkdir, readdir, rm } from "node:fs/promises";
 import path from "node:path";
+import { refuse } from "../core/refusal.ts";
 import { entryAt, parentsOf, removeTree } from "./disk.ts";
 import { withinLimits } from "./excess.ts";
 import { fields, fromLatin1, type Git, joinFields } from "./git.ts";
 import { reapedEnvironment } from "./launch.ts";
+import { pathRules, resolveLinks, rulesAllow } from "./path-rules.ts";
 import { contains } from "./private-paths.ts";
 import { indexInfo, type Store } from "./store.ts";
 
@@ -136,15 +138,24 @@ export class WorkingFiles {
     return fields(await this.git(["ls-files", "-zci", "--exclude-standard"]));
   }
 
-  /** Copies a file or folder in. A link on the way is replaced, never followed. */
-  async copyIn(from: string, name: string): Promise<void> {
+  /**
+   * Copies a file or folder in. A link on the way is replaced, never followed. A link in the source is followed, but
+   * refused if it leads to a credential or into `hidden`.
+   */
+  async copyIn(from: string, name: string, hidden: string[]): Promise<void> {
     if (!(await entryAt(path.join(from, name)))) return;
     for (const parent of parentsOf(name)) {
       const folder = path.join(this.dir, parent);
       if ((await entryAt(folder))?.isDirectory() === false) await rm(folder);
     }
     await removeTree(path.join(this.dir, name));
-    await cp(path.join(from, name), path.join(this.dir, name), { recursive: true, dereference: true });
+    const rules = pathRules({ writable: [], readable: [from], hidden }, process.env);
+    const filter = (file: string): boolean =>
+      rulesAllow(rules, "read", file) ||
+      refuse(
+        `${file} leads to ${resolveLinks(file)}, which agents and checks may not read, so it cannot be copied for them. Remove the link, or put a file of its own there.`,
+      );
+    await cp(path.join(from, name), path.join(this.dir, name), { recursive: true, dereference: true, filter });
   }
 }
 

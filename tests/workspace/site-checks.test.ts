@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { never, scratchRepo, write } from "../support/site.ts";
 
 test("a check sees the commit and the copy files, and neither the checkout nor a workspace", async (t) => {
@@ -70,4 +70,52 @@ test("checks wait for a free copy, and a waiting one can be cancelled", async (t
   expect(results.map(({ ending }) => ending)).toEqual(["passed", "passed", "passed", "passed"]);
   expect(new Set(results.map(({ output }) => output)).size).toBe(2);
   expect((await site.run({ commit: base, command: "sleep 30", timeoutMs: 50 }, never)).ending).toBe("timed-out");
+});
+
+/** A repository whose scratch home is the one that the sandbox hides credentials in. */
+function repoAtHome(t, files) {
+  const repo = scratchRepo(t, files);
+  vi.stubEnv("HOME", repo.env.HOME);
+  t.onTestFinished(() => void vi.unstubAllEnvs());
+  return repo;
+}
+
+test("a hook reads the user's hook scripts and nothing beside them, and a check reads none", async (t) => {
+  const { open, root, env } = repoAtHome(t, { ".gitignore": "local*\n", ".claude/hooks/tracked": "base\n" });
+  write(env.HOME, { ".claude/hooks/a": "home\n", ".claude/settings.json": "private\n" });
+  write(root, { ".claude/hooks/local": "local\n", ".claude/local.json": "private\n" });
+  const { run, change } = await open({ slots: 1 });
+  const edits = { ".gitignore": "", ".claude/hooks/local": "forged\n", ".claude/hooks/tracked": "edited\n" };
+  const { commit } = await change("ada", edits);
+  const look = `cat ~/.claude/hooks/a .claude/hooks/* ${root}/.claude/hooks/local ~/.claude/*.json {.,${root}}/.claude/*.json`;
+  const seen = async (more) => (await run(`bash -c '${look}' 2>/dev/null`, commit, more)).output;
+  expect(await seen({ hook: true })).toBe("home\nlocal\nedited\nlocal\n");
+  expect(await seen({})).toBe("forged\nedited\n");
+});
+
+test("a committed link in place of the hook folder opens nothing", async (t) => {
+  const { open, sh, env } = repoAtHome(t, { ".claude/a": "" });
+  write(env.HOME, { ".ssh/id": "private\n" });
+  sh("ln -s ~/.ssh .claude/hooks; git add -A; git commit -qm Link");
+  const { run } = await open();
+  expect((await run("cat .claude/hooks/id ~/.ssh/id 2>/dev/null", undefined, { hook: true })).output).toBe("");
+});
+
+test("a link under copy is followed, but not to what the sandbox hides", async (t) => {
+  const { open, sh, env } = repoAtHome(t, { "conf/a": "" });
+  write(env.HOME, { ".ssh/id": "private\n", "shared.env": "shared\n" });
+  sh("ln -s ~/shared.env .env; ln -s ~/.ssh/id key; ln -s ~/.ssh keys; ln -s ../.git/config conf/git");
+  expect((await (await open({ repo: { copy: [".env"] } })).run("cat .env")).output).toBe("shared\n");
+  for (const [n, name] of ["key", "keys/id", "conf"].entries()) {
+    const { place } = await open({ team: `t${n}`, repo: { copy: [name] } });
+    await expect(place("ada")).rejects.toThrow(/may not read/);
+  }
+});
+
+test("the git folder of a linked worktree is hidden too", async (t) => {
+  const { open, sh, top, root } = scratchRepo(t);
+  sh("git worktree add -q ../linked");
+  const { run, site } = await open({ checkout: `${top}/linked` });
+  expect(site.gitFolders).toEqual([`${root}/.git`]);
+  expect((await run(`cat ${root}/.git/config`)).ending).toBe("failed");
 });
