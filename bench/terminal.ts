@@ -2,15 +2,16 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { painter } from "../src/cli/output.ts";
+import type { Env } from "../src/env.ts";
 import { planTeam } from "../src/planning/plan-team.ts";
 import { conductTeam } from "../src/team/conduct.ts";
 import { createTeam } from "../src/team/create.ts";
-import type { Env, TeamFolder } from "../src/team/folders.ts";
+import type { TeamFolder } from "../src/team/folders.ts";
 import { operate } from "../src/team/operate.ts";
 import { transcriptFile } from "../src/team/transcripts.ts";
 import { Feed } from "../src/terminal/feed.ts";
 import { Screen } from "../src/terminal/screen.ts";
+import { painter } from "../src/text/output.ts";
 
 type Result = { measure: string; value: number; unit: string; target?: string };
 

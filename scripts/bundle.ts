@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { build } from "rolldown";
 
-const OTHER_COMMAND = /^\.\/(?!exit|commands\/(look|steer|tool)\.ts)/;
+const OTHER_COMMAND = /^\.\.?\/(?!exit|commands\/(look|steer|tool)\.ts)/;
 const LIBRARY = /^(zod|yaml|picomatch)$/;
 
 await build({

@@ -2,7 +2,8 @@ import { accessSync, constants, statSync } from "node:fs";
 import path from "node:path";
 import type { Player } from "../core/plan.ts";
 import { Refusal } from "../core/refusal.ts";
-import { chooseModel, type Env, providerWithKey } from "./models.ts";
+import type { Env } from "../env.ts";
+import { chooseModel, providerWithKey } from "./models.ts";
 
 /** The agents that are programs of the same name, in the order that picks the default, and their npm packages. */
 const PROGRAMS = new Map([

@@ -1,7 +1,7 @@
 import type { Player } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
+import type { Env } from "../env.ts";
 
-export type Env = Record<string, string | undefined>;
 type Tier = NonNullable<Player["tier"]>;
 
 /** Claude Code's aliases, which stand for tiers 1 to 3 with every agent. */

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
-import { shellQuote } from "../executor/tool-shim.ts";
+import { shellQuote } from "../workspace/shell-quote.ts";
 import { type Driver, promptFor, type Seat, type Turn, type TurnEnd } from "./driver.ts";
 import { shellInstructions, toolEnvironment } from "./shell-tools.ts";
 

@@ -5,10 +5,10 @@ import { detachTeam } from "../team/detach.ts";
 import type { TeamFolder } from "../team/folders.ts";
 import { readTeam } from "../team/read.ts";
 import type { LiveView } from "../terminal/live.ts";
+import { hasScreen } from "../text/confirm.ts";
+import { printJson, progressPrinter } from "../text/output.ts";
 import type { TeamView } from "../views/team.ts";
-import { hasScreen } from "./confirm.ts";
 import { EXIT, SIGNALS } from "./exit.ts";
-import { printJson, progressPrinter } from "./output.ts";
 import { printInBackground, report } from "./report.ts";
 
 export { report };

@@ -1,6 +1,6 @@
 import { Refusal } from "../core/refusal.ts";
+import { printable } from "../text/printable.ts";
 import { EXIT } from "./exit.ts";
-import { printable } from "./printable.ts";
 
 // Node 22 calls its SQLite experimental, which is nothing that a user can act on.
 process.removeAllListeners("warning");

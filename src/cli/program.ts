@@ -33,7 +33,8 @@ export async function runProgram(argv: string[]): Promise<number> {
     .addHelpText("after", EPILOGUE);
   for (const define of [starting, following, steering, finishing, settingUp]) define(program, use);
   try {
-    if (argv[2] === "--version" || argv[2] === "-V") program.version((await import("./version.ts")).VERSION);
+    if (argv[2] === "--version" || argv[2] === "-V") program.version((await import("../version.ts")).VERSION);
+    else program.option("-V, --version", "print the version");
     await program.parseAsync(argv);
     return code;
   } catch (error) {

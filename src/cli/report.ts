@@ -1,7 +1,7 @@
+import { painter, print, printJson } from "../text/output.ts";
+import { reportText, summaryText } from "../text/summary.ts";
 import type { TeamView } from "../views/team.ts";
 import { EXIT_OF } from "./exit.ts";
-import { painter, print, printJson } from "./output.ts";
-import { reportText, summaryText } from "./summary.ts";
 
 /** Says how the team ended, and gives the exit code for that. */
 export function report(view: TeamView, { json }: { json?: boolean }): number {

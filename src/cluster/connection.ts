@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { finished, pipeline } from "node:stream/promises";
 import tls from "node:tls";
 import { refuse } from "../core/refusal.ts";
-import type { Env } from "../team/folders.ts";
+import type { Env } from "../env.ts";
 import { type ClusterKey, MAKE_A_KEY } from "./key.ts";
 import { Link } from "./link.ts";
 import { type ShiftTicket, SILENCE_MS, type ToConductor, type ToWorker, type Transfer } from "./protocol.ts";

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { paragraphs } from "../briefs/quote.ts";
-import { VERSION } from "../cli/version.ts";
 import type { Desk } from "../conductor/desk.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
 import type { Casting } from "../executor/executor.ts";
 import type { Machine } from "../executor/machine.ts";
 import { playersOf } from "../team/machine.ts";
+import { VERSION } from "../version.ts";
 import { extrasOf, skillFiles, usesLfs } from "./depot.ts";
 import type { Homes } from "./homes.ts";
 import type { ToConductor } from "./protocol.ts";

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes, scryptSync } from "node:crypto";
 import { refuse } from "../core/refusal.ts";
-import { sameSecret } from "../server/endpoint.ts";
-import type { Env } from "../team/folders.ts";
+import type { Env } from "../env.ts";
+import { sameSecret } from "../executor/same-secret.ts";
 import type { Signed } from "./protocol.ts";
 
 const LONG_ENOUGH = 16;

@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import path from "node:path";
 import { Seats } from "../agents/seats.ts";
-import { VERSION } from "../cli/version.ts";
 import { refuse } from "../core/refusal.ts";
-import { type Env, stateHome } from "../team/folders.ts";
+import type { Env } from "../env.ts";
+import { stateHome } from "../team/folders.ts";
 import { openMachine, preloadAgents } from "../team/machine.ts";
+import { VERSION } from "../version.ts";
 import { entryAt, removeTree } from "../workspace/disk.ts";
 import { redactSecrets } from "../workspace/environment.ts";
 import type { Dialled } from "./connection.ts";

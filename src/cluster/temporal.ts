@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ActivityOptions, Client, Connection } from "@temporalio/client";
 import type { ClientConnectConfig } from "@temporalio/envconfig";
 import { refuse } from "../core/refusal.ts";
-import type { Env } from "../team/folders.ts";
+import type { Env } from "../env.ts";
 import { type Activities, PACE, SILENCE_MS } from "./protocol.ts";
 
 const PATIENCE_MS = 10_000;

@@ -1,4 +1,5 @@
 // The only code that moves a team branch: build the merge, check that exact tree, land it.
+
 import type { Overlay } from "./change.ts";
 import type { Rule } from "./events.ts";
 import { FEEDBACK } from "./feedback.ts";
@@ -7,14 +8,11 @@ import { type JobOf, type Outcomes, requestJob } from "./jobs.ts";
 import { completeTask, sendBack, workerOf } from "./lifecycle.ts";
 import { getLine, getTask } from "./lookup.ts";
 import { USER } from "./member.ts";
+import { branchOf } from "./plan.ts";
 import { ask, hasQuestion } from "./questions.ts";
 import type { Batch, Line, State } from "./state.ts";
 import type { Task } from "./task.ts";
 import { checksOn, type Evidence, failureIn, startTrial } from "./trials.ts";
-
-export function branchName(state: State): string {
-  return `ropeteam/${state.plan.team}`;
-}
 
 export function* advanceLine(state: State, line: Line): Rule {
   const repo = line.repo.name;
@@ -111,7 +109,7 @@ function* refuseBatch(state: State, line: Line, tasks: Task[], name: "checks" | 
 export function* finishPublish(state: State, job: JobOf<"publish">, { at }: Outcomes["publish"]): Rule {
   const { repo } = job;
   if (at === job.to) return yield { type: "BranchPublished", repo, commit: job.to };
-  const branch = branchName(state);
+  const branch = branchOf(state.plan.team);
   const text =
     `Something other than the team has ${at ? `moved ${branch} to ${at.slice(0, 12)}` : `deleted ${branch}`}, so it was left alone. ` +
     `The team's work is safe at ${getLine(state, repo).tip.slice(0, 12)}. Rename that branch (git branch -m ${branch} <another name>) and resume: the team then makes its own again.`;

@@ -312,3 +312,7 @@ export const MAXIMUM = {
   newFiles: 20_000,
   changedBytes: 100 * 1024 * 1024,
 } as const;
+
+export function branchOf(team: string): string {
+  return `ropeteam/${team}`;
+}

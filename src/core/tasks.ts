@@ -7,6 +7,7 @@ import { type JobOf, type Outcomes, requestJob } from "./jobs.ts";
 import { skipTask } from "./lifecycle.ts";
 import { getTask, lineOf, parentOf } from "./lookup.ts";
 import { USER } from "./member.ts";
+import { branchOf } from "./plan.ts";
 import { ask, hasQuestion } from "./questions.ts";
 import { isDocument } from "./scope.ts";
 import type { State } from "./state.ts";
@@ -61,7 +62,7 @@ function howToRead(state: State, task: Task): string[] {
   return changes
     .filter(({ path, kind }) => isDocument(path) && kind !== "deleted")
     .slice(0, 5)
-    .map(({ path }) => `Read it: git ${name === "." ? "" : `-C ${name} `}show ropeteam/${state.plan.team}:${path}`);
+    .map(({ path }) => `Read it: git ${name === "." ? "" : `-C ${name} `}show ${branchOf(state.plan.team)}:${path}`);
 }
 
 function gateQuestion(state: State, task: Task): string {

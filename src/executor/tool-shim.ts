@@ -1,11 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { shellQuote } from "../workspace/shell-quote.ts";
 
 export const CLI = path.join(import.meta.dirname, "../../bin/ropeteam.js");
-
-export function shellQuote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 /** A folder for `PATH` whose `ropeteam` is this very installation, run by this very Node. */
 export function writeToolShim(teamDir: string): string {

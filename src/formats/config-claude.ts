@@ -1,8 +1,9 @@
 import path from "node:path";
 import { z } from "zod";
 import { refuse } from "../core/refusal.ts";
+import type { Env } from "../env.ts";
 import type { Config } from "./config-schema.ts";
-import { claudeFolder, type Env, readText } from "./files.ts";
+import { claudeFolder, readText } from "./files.ts";
 
 const groups = z.array(z.object({ hooks: z.array(z.object({ type: z.string(), command: z.string().optional() })) }));
 

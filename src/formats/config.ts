@@ -1,8 +1,9 @@
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
+import type { Env } from "../env.ts";
 import { readClaudeSettings } from "./config-claude.ts";
 import { type Config, configSchema } from "./config-schema.ts";
-import { type Env, filesUnder, isInside, userFolder } from "./files.ts";
+import { filesUnder, isInside, userFolder } from "./files.ts";
 import { isMap } from "./validate.ts";
 import { readYaml, YAML_FILE } from "./yaml-file.ts";
 

@@ -4,8 +4,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
-
-export type Env = Record<string, string | undefined>;
+import type { Env } from "../env.ts";
 
 /** Where roles, presets and skills are looked for, in order of precedence. */
 export type Origin = "project" | "user" | "shipped";

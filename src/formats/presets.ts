@@ -1,6 +1,7 @@
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
-import { type Env, filesUnder, type Origin, shippedFolder, userFolder } from "./files.ts";
+import type { Env } from "../env.ts";
+import { filesUnder, type Origin, shippedFolder, userFolder } from "./files.ts";
 import { type Preset, presetSchema } from "./preset-schema.ts";
 import { readSpecWeaveConfig } from "./specweave/config.ts";
 import { findTeamPresets } from "./specweave/team-presets.ts";

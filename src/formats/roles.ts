@@ -2,7 +2,8 @@ import path from "node:path";
 import { stringify } from "yaml";
 import type { Role } from "../core/plan.ts";
 import { Refusal, refuse } from "../core/refusal.ts";
-import { claudeFolder, createFile, type Env, filesUnder, projectRoot, readText, shippedFolder } from "./files.ts";
+import type { Env } from "../env.ts";
+import { claudeFolder, createFile, filesUnder, projectRoot, readText, shippedFolder } from "./files.ts";
 import { nameOfFile, type RoleFile, readRoleFile } from "./role-file.ts";
 import { canWrite } from "./role-tools.ts";
 

@@ -2,7 +2,8 @@ import path from "node:path";
 import { z } from "zod";
 import type { Skill } from "../core/plan.ts";
 import { Refusal } from "../core/refusal.ts";
-import { claudeFolder, type Env, filesUnder, readText, shippedFolder } from "./files.ts";
+import type { Env } from "../env.ts";
+import { claudeFolder, filesUnder, readText, shippedFolder } from "./files.ts";
 import { readFrontmatter } from "./frontmatter.ts";
 
 /** The skills of these names that exist. A missing one adds a warning, unless `quiet`. */

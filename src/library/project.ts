@@ -1,10 +1,11 @@
+import type { Env } from "../env.ts";
 import { listRoles, type RoleSummary } from "../formats/roles.ts";
 import { writeConfig } from "../planning/init.ts";
 import { copyPreset, listPresets, type PresetSummary, showPreset } from "../planning/preset-commands.ts";
 import type { TeamRequest } from "../planning/request.ts";
 import { createTeam, previewTeam } from "../team/create.ts";
 import { type Diagnosis, examine } from "../team/examine.ts";
-import { type Env, findTeam, type Place, requireFolder } from "../team/folders.ts";
+import { findTeam, type Place, requireFolder } from "../team/folders.ts";
 import { type Collected, collectGarbage } from "../team/gc.ts";
 import { summarizeTeams, type TeamSummary } from "../team/list.ts";
 import { planUnderFreeName, withSandboxSettled } from "../team/propose.ts";

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Refusal, refuse } from "../core/refusal.ts";
-import { createFile, type Env, type Origin, projectRoot, readText } from "../formats/files.ts";
+import type { Env } from "../env.ts";
+import { createFile, type Origin, projectRoot, readText } from "../formats/files.ts";
 import { drawPreset } from "../formats/preset-graph.ts";
 import { findPresets, loadPreset, PROJECT_PRESETS } from "../formats/presets.ts";
 import { nameProblem } from "./names.ts";

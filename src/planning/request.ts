@@ -1,6 +1,6 @@
 import { MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
-import type { Env } from "../formats/files.ts";
+import type { Env } from "../env.ts";
 
 /** What the user asks for: the flags of `run`, `ask` and `debate`. */
 export interface TeamRequest {

@@ -1,9 +1,11 @@
 // What the notes say, taken from the team's state.
+
 import { untriedBecause } from "../core/browsing.ts";
 import { describeFinding } from "../core/feedback.ts";
 import { checksOf } from "../core/gates.ts";
 import { getTask, playerOf } from "../core/lookup.ts";
 import { USER } from "../core/member.ts";
+import { branchOf } from "../core/plan.ts";
 import type { State } from "../core/state.ts";
 import { teamStatus } from "../core/status.ts";
 import { backs, choiceKey, finalVotes, type Stance, verdictOf } from "../core/tally.ts";
@@ -64,7 +66,7 @@ export function statusOf(state: State, closing?: Task): StatusNote {
       ...todos.map((todo) => `Left in the code: ${todo}`),
     ],
     artifacts: [
-      { label: "Branch", value: `ropeteam/${state.plan.team}` },
+      { label: "Branch", value: branchOf(state.plan.team) },
       ...paths
         .filter((path) => path.startsWith(`${state.plan.artifacts}/`))
         .map((value) => ({ label: "Document", value })),

@@ -1,4 +1,3 @@
-import { timingSafeEqual } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ToolResult } from "../agents/driver.ts";
@@ -11,6 +10,7 @@ import { getMember } from "../core/lookup.ts";
 import type { Member } from "../core/member.ts";
 import { MAXIMUM } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
+import { sameSecret } from "../executor/same-secret.ts";
 import { newToken } from "../workspace/environment.ts";
 import { type Listening, listen } from "./listen.ts";
 
@@ -31,11 +31,6 @@ export const limitBody = bodyLimit({
 
 export function tokenOf(context: Context): string {
   return context.req.header("authorization")?.replace(/^Bearer /, "") ?? "";
-}
-
-export function sameSecret(given: string, secret: string): boolean {
-  const [one, other] = [Buffer.from(given), Buffer.from(secret)];
-  return one.length === other.length && timingSafeEqual(one, other);
 }
 
 /** The running team on loopback, for members in other processes and for the user's other commands. */

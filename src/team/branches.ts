@@ -1,10 +1,12 @@
+import { branchOf } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
+import type { Env } from "../env.ts";
 import { findTeamBranch } from "../workspace/checkout.ts";
 import { userGit } from "../workspace/git.ts";
-import type { Env, TeamFolder } from "./folders.ts";
+import type { TeamFolder } from "./folders.ts";
+import { rootOf } from "./folders.ts";
 import { withSite } from "./machine.ts";
-import { rootOf } from "./merge.ts";
 
 /**
  * Before a team goes on: makes its branch again if that was deleted, and refuses if the branch holds landings that the
@@ -19,7 +21,7 @@ export async function restoreBranches(state: State, folder: TeamFolder, env: Env
     await withSite(plan, line.repo, folder, env, async (site) => {
       if (commit === undefined) return published && site.publish(undefined, published);
       if (!(await site.store.objects.read(`refs/kept/${commit}`)) || (await site.store.isAncestor(commit, tip))) return;
-      const branch = `ropeteam/${plan.team}`;
+      const branch = branchOf(plan.team);
       refuse(
         `${branch} has commits of the team's that ${folder.journal} does not record: the journal has lost its last ` +
           `steps. That work is safe on the branch. To go on, rename it (git branch -m ${branch} <another name>) and ` +

@@ -4,12 +4,14 @@ import { Seats } from "../agents/seats.ts";
 import { realClock } from "../conductor/clock.ts";
 import { Journal } from "../conductor/journal.ts";
 import type { Plan } from "../core/plan.ts";
+import { branchOf } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { initialState, type Starts } from "../core/state.ts";
 import { step } from "../core/step.ts";
+import type { Env } from "../env.ts";
 import { type TeamView, viewOf } from "../views/team.ts";
 import { fields, userGit } from "../workspace/git.ts";
-import { type Env, isTeam, rootFile, siteDirs, type TeamFolder, teamFolder } from "./folders.ts";
+import { isTeam, rootFile, siteDirs, type TeamFolder, teamFolder } from "./folders.ts";
 import { lockTeam } from "./lock.ts";
 import { openMachine } from "./machine.ts";
 
@@ -28,11 +30,11 @@ export async function checkNameIsFree(plan: Plan, env: Env): Promise<void> {
     const git = userGit(path.resolve(plan.root, repo.name));
     const branches = fields(await git(["for-each-ref", "--format=%(refname:lstrip=2)%00", "refs/heads/ropeteam"]));
     const inTheWay = (branch: string): boolean =>
-      branch === "ropeteam" || `${branch}/`.toLowerCase().startsWith(`ropeteam/${team.toLowerCase()}/`);
+      branch === "ropeteam" || `${branch}/`.toLowerCase().startsWith(`${branchOf(team.toLowerCase())}/`);
     const taken = branches.map((branch) => branch.trim()).find(inTheWay);
     if (taken)
       refuse(
-        `The branch ${taken} is in the way of ropeteam/${team}. Rename or delete it, or pick another name with --name.`,
+        `The branch ${taken} is in the way of ${branchOf(team)}. Rename or delete it, or pick another name with --name.`,
       );
   }
 }

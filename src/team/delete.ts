@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { rename } from "node:fs/promises";
 import path from "node:path";
+import { branchOf } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
 import { deleteTeamBranch, findTeamBranch } from "../workspace/checkout.ts";
 import { removeTree } from "../workspace/disk.ts";
 import { userGit } from "../workspace/git.ts";
-import { DELETED, type TeamFolder } from "./folders.ts";
+import { DELETED, rootOf, type TeamFolder } from "./folders.ts";
 import { lockTeam } from "./lock.ts";
-import { rootOf } from "./merge.ts";
 import { readState } from "./read.ts";
 
 /**
@@ -41,8 +41,8 @@ async function deleteBranches(state: State): Promise<string[]> {
     if (commit === undefined) continue;
     const ours = commit === line.published || commit === line.tip;
     if (ours) await deleteTeamBranch(root, team);
-    if (!ours) notes.push(`ropeteam/${team} has commits that are not the team's, so it is kept.`);
-    else if (commit !== line.repo.base) notes.push(`To bring its branch back: git branch ropeteam/${team} ${commit}`);
+    if (!ours) notes.push(`${branchOf(team)} has commits that are not the team's, so it is kept.`);
+    else if (commit !== line.repo.base) notes.push(`To bring its branch back: git branch ${branchOf(team)} ${commit}`);
   }
   return notes;
 }

@@ -3,9 +3,10 @@ import { closeSync, openSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { refuse } from "../core/refusal.ts";
+import type { Env } from "../env.ts";
 import { CLI } from "../executor/tool-shim.ts";
 import { addressFile, readAddress } from "./address.ts";
-import type { Env, TeamFolder } from "./folders.ts";
+import type { TeamFolder } from "./folders.ts";
 import { isLocked } from "./lock.ts";
 import { readState } from "./read.ts";
 

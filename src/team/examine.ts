@@ -5,6 +5,7 @@ import { loadDriver } from "../agents/drivers.ts";
 import { agentProblem } from "../agents/installed.ts";
 import { Seats } from "../agents/seats.ts";
 import { DEFAULT_LIMITS } from "../core/plan.ts";
+import type { Env } from "../env.ts";
 import { loadConfig } from "../formats/config.ts";
 import { describeRepo } from "../planning/repo.ts";
 import { listen } from "../server/listen.ts";
@@ -12,7 +13,7 @@ import { serveMcp } from "../server/mcp.ts";
 import { inspectCheckout } from "../workspace/checkout.ts";
 import { cleanEnvironment, redactSecrets } from "../workspace/environment.ts";
 import { openSandbox, sandboxProblem } from "../workspace/open-sandbox.ts";
-import type { Env, Place } from "./folders.ts";
+import type { Place } from "./folders.ts";
 
 export interface Diagnosis {
   subject: string;

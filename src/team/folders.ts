@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import os from "node:os";
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
-
-export type Env = Record<string, string | undefined>;
+import type { Line, State } from "../core/state.ts";
+import type { Env } from "../env.ts";
 
 /** Where a command is run: it decides which project's teams are meant, and where state lives. */
 export interface Place {
@@ -124,4 +124,8 @@ export function findTeam(place: Place, name?: string): TeamFolder {
       : `There is no team "${name}" in this project. Teams: ${teams.map(({ dir }) => path.basename(dir)).join(", ")}.`;
   const elsewhere = allFolders(stateHome(place.env)).filter((folder) => isWanted(folder) && isTeam(folder));
   return refuse([problem, ...elsewhere.flatMap((folder) => whyStranded(folder) ?? []).slice(0, 3)].join("\n"));
+}
+
+export function rootOf({ plan }: State, line: Line): string {
+  return path.resolve(plan.root, line.repo.name);
 }

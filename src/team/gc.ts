@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
+import type { Env } from "../env.ts";
 import { entryAt, removeTree } from "../workspace/disk.ts";
 import {
   allFolders,
   cacheFolder,
-  type Env,
   foldersIn,
   isTeam,
   siteDirs,

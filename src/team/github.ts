@@ -1,7 +1,7 @@
 // GitHub, through the user's own `gh` and its login. Ropeteam never sees the token.
 import { execFile } from "node:child_process";
 import { Refusal } from "../core/refusal.ts";
-import type { Env } from "./folders.ts";
+import type { Env } from "../env.ts";
 
 const TIMEOUT_MS = 120_000;
 const OUTPUT_BYTES = 64 * 1024 * 1024;

@@ -4,6 +4,7 @@ import { loadDriver } from "../agents/drivers.ts";
 import type { Plan, Player, Repo } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { State } from "../core/state.ts";
+import type { Env } from "../env.ts";
 import type { Machine } from "../executor/machine.ts";
 import { writeToolShim } from "../executor/tool-shim.ts";
 import { cleanEnvironment } from "../workspace/environment.ts";
@@ -11,7 +12,7 @@ import { openSandbox } from "../workspace/open-sandbox.ts";
 import { openSite, type SiteOptions } from "../workspace/open-site.ts";
 import type { Sandbox } from "../workspace/sandbox.ts";
 import type { Site } from "../workspace/site.ts";
-import { cacheFolder, type Env, siteDir, type TeamFolder } from "./folders.ts";
+import { cacheFolder, siteDir, type TeamFolder } from "./folders.ts";
 
 export type MachinePlan = Pick<Plan, "team" | "root" | "repos" | "limits" | "sandbox">;
 

@@ -1,19 +1,17 @@
-import path from "node:path";
+import { branchOf } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { Line, State } from "../core/state.ts";
 import { checksOn, evidenceKey } from "../core/trials.ts";
+import type { Env } from "../env.ts";
 import type { TeamView } from "../views/team.ts";
 import { fastForward, findTeamBranch, inspectCheckout, mergeBase, resolveRevision } from "../workspace/checkout.ts";
 import { userGit } from "../workspace/git.ts";
-import type { Env, TeamFolder } from "./folders.ts";
+import type { TeamFolder } from "./folders.ts";
+import { rootOf } from "./folders.ts";
 import { isLocked } from "./lock.ts";
 import { operate } from "./operate.ts";
 import { readState, readTeam } from "./read.ts";
 import { verifyTeam } from "./verify.ts";
-
-export function rootOf({ plan }: State, line: Line): string {
-  return path.resolve(plan.root, line.repo.name);
-}
 
 /** Queues the base branches' newer commits for landing. False if there are none. The team must then be conducted. */
 export async function queueSync(folder: TeamFolder, from?: string): Promise<boolean> {
@@ -86,7 +84,7 @@ export async function requireChecked(state: State, folder: TeamFolder, env: Env)
     const { commit } = await findTeamBranch(userGit(rootOf(state, line)), state.plan.team);
     if (commit !== line.tip)
       refuse(
-        `ropeteam/${state.plan.team} is not where the team left it, so the receipt does not cover it. See \`ropeteam verify\`.`,
+        `${branchOf(state.plan.team)} is not where the team left it, so the receipt does not cover it. See \`ropeteam verify\`.`,
       );
   }
   // The last task may have run only some of the checks, or none.

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import type { Step } from "../core/events.ts";
 import { USER } from "../core/member.ts";
 import type { State } from "../core/state.ts";
-import type { Env } from "./folders.ts";
+import type { Env } from "../env.ts";
 
 const TIMEOUT_MS = 10_000;
 

@@ -1,14 +1,16 @@
 import { clip } from "../briefs/quote.ts";
-import { branchName } from "../core/landing.ts";
+import { branchOf } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import type { Line, State } from "../core/state.ts";
+import type { Env } from "../env.ts";
 import { receiptOf } from "../views/receipt.ts";
 import { viewOf } from "../views/team.ts";
 import { teamRef } from "../workspace/checkout.ts";
 import { type Git, gitEnvironment, gitIn } from "../workspace/git.ts";
-import type { Env, TeamFolder } from "./folders.ts";
+import type { TeamFolder } from "./folders.ts";
+import { rootOf } from "./folders.ts";
 import { type GitHub, openGitHub } from "./github.ts";
-import { requireChecked, rootOf } from "./merge.ts";
+import { requireChecked } from "./merge.ts";
 import { readState } from "./read.ts";
 
 /** GitHub takes 65,536, and the user may add text of their own. */
@@ -36,7 +38,8 @@ interface Pull {
 export async function openPullRequests(folder: TeamFolder, env: Env, { draft = false } = {}): Promise<PullRequest[]> {
   const state = readState(folder);
   const changed = [...state.lines.values()].filter(({ tip, start }) => tip !== start);
-  if (changed.length === 0) refuse(`Nothing has landed on ${branchName(state)}, so there is nothing to propose.`);
+  if (changed.length === 0)
+    refuse(`Nothing has landed on ${branchOf(state.plan.team)}, so there is nothing to propose.`);
   await requireChecked(state, folder, env);
   const pulls: PullRequest[] = [];
   for (const line of changed) pulls.push(await propose(state, line, env, draft));
@@ -47,7 +50,7 @@ async function propose(state: State, line: Line, env: Env, draft: boolean): Prom
   const root = rootOf(state, line);
   // It is the user's own push, so their credential helper and hooks run.
   const git = gitIn(root, gitEnvironment(env));
-  const branch = branchName(state);
+  const branch = branchOf(state.plan.team);
   const remote = await pushRemote(git, root, line.repo.baseBranch);
   const github = await openGitHub(root, env);
   if (github.defaultBranch === branch)
@@ -99,7 +102,7 @@ async function push(git: Git, remote: string, commit: string, team: string): Pro
   if (code === 0) return;
   if (!/^!.*\[rejected\]/m.test(text)) refuse(`Git could not push to ${remote}:\n${stderr}\n${text}`.trim());
   refuse(
-    `ropeteam/${team} on ${remote} has commits that the team's lacks, so nothing was pushed. To land them through the checks, run "git fetch ${remote}" and "ropeteam sync ${team} --from ${remote}/ropeteam/${team}", then try again.`,
+    `${branchOf(team)} on ${remote} has commits that the team's lacks, so nothing was pushed. To land them through the checks, run "git fetch ${remote}" and "ropeteam sync ${team} --from ${remote}/${branchOf(team)}", then try again.`,
   );
 }
 

@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import type { Env } from "../env.ts";
 import { ifMissing } from "../workspace/disk.ts";
 import { gitEnvironment, gitIn } from "../workspace/git.ts";
-import { type Env, foldersIn, siteDirs, type TeamFolder } from "./folders.ts";
+import { foldersIn, siteDirs, type TeamFolder } from "./folders.ts";
 
 /** What a team's members left in one repository. */
 export interface SavedWork {

@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { parseEnv } from "node:util";
 import type { Plan } from "../core/plan.ts";
+import type { Env } from "../env.ts";
 import { redactSecrets } from "../workspace/environment.ts";
-import type { Env } from "./folders.ts";
 
 /** A project's own settings are full of passwords such as "postgres", which members must be able to write. */
 const SHORTEST_COPIED = 16;

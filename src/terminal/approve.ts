@@ -1,10 +1,11 @@
 // The prompts under a proposal. An edit changes the request, exactly as its flag would, and the team is planned again.
-import { prompt } from "../cli/confirm.ts";
-import { painter, widthOf } from "../cli/output.ts";
+
 import type { Plan } from "../core/plan.ts";
 import { Refusal } from "../core/refusal.ts";
 import { listRoles, roleKey } from "../formats/roles.ts";
 import type { TeamRequest } from "../planning/request.ts";
+import { prompt } from "../text/confirm.ts";
+import { painter, widthOf } from "../text/output.ts";
 import { AGENTS } from "./names.ts";
 
 interface Edit {

@@ -1,6 +1,6 @@
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { type Cell, type Paint, type Tone, table } from "../cli/output.ts";
-import { printable } from "../cli/printable.ts";
+import { type Cell, type Paint, type Tone, table } from "../text/output.ts";
+import { printable } from "../text/printable.ts";
 
 /** Below this width, tables keep only their essential columns. */
 const WIDE = 90;

@@ -1,6 +1,6 @@
 // What every page has above and below it.
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { STATUS_TONES, taskCount } from "../cli/summary.ts";
+import { STATUS_TONES, taskCount } from "../text/summary.ts";
 import { duration } from "../views/words.ts";
 import type { Canvas } from "./canvas.ts";
 import type { Source } from "./feed.ts";

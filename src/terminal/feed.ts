@@ -1,7 +1,7 @@
-import { progressIn, type TimedProgress } from "../cli/output.ts";
 import type { Plan } from "../core/plan.ts";
 import type { TeamFolder } from "../team/folders.ts";
 import { type Follower, followTeam } from "../team/follow.ts";
+import { progressIn, type TimedProgress } from "../text/output.ts";
 import { type TeamView, viewOf } from "../views/team.ts";
 import { Conversations, type Said } from "./conversations.ts";
 

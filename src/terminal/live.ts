@@ -1,8 +1,8 @@
 import { ProcessTerminal, TuiAltScreen } from "@earendil-works/pi-tui";
-import { painter } from "../cli/output.ts";
 import type { Plan } from "../core/plan.ts";
 import type { TeamFolder } from "../team/folders.ts";
 import { operate } from "../team/operate.ts";
+import { painter } from "../text/output.ts";
 import { Feed } from "./feed.ts";
 import { Panes } from "./panes.ts";
 import { Screen, type ScreenOptions } from "./screen.ts";

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { here } from "../cli/output.ts";
 import { findTeam, listTeamFolders } from "../team/folders.ts";
+import { here } from "../text/output.ts";
 import type { TeamView } from "../views/team.ts";
 
 export interface Candidate {

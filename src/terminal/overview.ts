@@ -1,7 +1,8 @@
 // The first page: what needs the user, what is stuck and why, who does what, and what has just happened.
-import { progressLine } from "../cli/output.ts";
-import { neededTasks } from "../cli/summary.ts";
+
 import type { TaskStatus } from "../core/task.ts";
+import { progressLine } from "../text/output.ts";
+import { neededTasks } from "../text/summary.ts";
 import type { MemberStatus } from "../views/members.ts";
 import type { TeamView } from "../views/team.ts";
 import type { Canvas } from "./canvas.ts";

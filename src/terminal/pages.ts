@@ -1,5 +1,5 @@
 // The pages that scroll: all tasks, a conversation, and a question in full.
-import { neededTasks } from "../cli/summary.ts";
+import { neededTasks } from "../text/summary.ts";
 import type { MemberView } from "../views/members.ts";
 import type { TeamView } from "../views/team.ts";
 import { playerName } from "../views/words.ts";

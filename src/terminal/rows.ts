@@ -1,6 +1,6 @@
 // How a member and a task look as a row of a table.
-import type { Cell, Tone } from "../cli/output.ts";
-import { MARKS } from "../cli/summary.ts";
+import type { Cell, Tone } from "../text/output.ts";
+import { MARKS } from "../text/summary.ts";
 import type { MemberStatus, MemberView } from "../views/members.ts";
 import type { TaskView } from "../views/task.ts";
 import { evidenceOf, playerName } from "../views/words.ts";

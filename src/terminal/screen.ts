@@ -1,7 +1,7 @@
 import { type Component, type Focusable, Input, type KeyId, matchesKey, visibleWidth } from "@earendil-works/pi-tui";
-import type { Paint, Tone } from "../cli/output.ts";
-import { printable } from "../cli/printable.ts";
 import type { OperationName } from "../conductor/operations.ts";
+import type { Paint, Tone } from "../text/output.ts";
+import { printable } from "../text/printable.ts";
 import type { MemberView } from "../views/members.ts";
 import { Canvas } from "./canvas.ts";
 import { header, keyHints } from "./chrome.ts";

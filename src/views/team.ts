@@ -1,8 +1,10 @@
 // The team as every face shows it, and as `--json` prints it. It is also the receipt.
+
 import { budgetOf } from "../core/budget.ts";
 import { blocks, mergedFindings } from "../core/findings.ts";
 import { USER } from "../core/member.ts";
 import type { Budget, Check } from "../core/plan.ts";
+import { branchOf } from "../core/plan.ts";
 import type { Decision, Question } from "../core/questions.ts";
 import { describeCost, type Spend } from "../core/spend.ts";
 import type { Line, State, TeamStatus } from "../core/state.ts";
@@ -78,7 +80,7 @@ export function viewOf(state: State, conducted: boolean): TeamView {
     team: plan.team,
     status,
     conducted: conducted && state.rest === undefined,
-    branch: plan.branch ? `ropeteam/${plan.team}` : null,
+    branch: plan.branch ? branchOf(plan.team) : null,
     goal: plan.goal,
     source: plan.source,
     startedAt: state.startedAt,

@@ -1,3 +1,4 @@
+import { branchOf } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
 import { fields, type Git, gitEnvironment, gitIn, userGit } from "./git.ts";
 
@@ -103,7 +104,7 @@ export async function fastForward(root: string, commit: string): Promise<void> {
 }
 
 export function teamRef(team: string): string {
-  return `refs/heads/ropeteam/${team}`;
+  return `refs/heads/${branchOf(team)}`;
 }
 
 /** Where the team branch stands, and the worktree that has it checked out. */
@@ -116,7 +117,7 @@ export async function findTeamBranch(git: Git, team: string): Promise<{ commit?:
 /** Moving a branch that is checked out would make the user's files look changed. */
 export function refuseCheckedOut(team: string, worktree: string): never {
   return refuse(
-    `The branch ropeteam/${team} is checked out in ${worktree}, so Ropeteam cannot change it. ` +
+    `The branch ${branchOf(team)} is checked out in ${worktree}, so Ropeteam cannot change it. ` +
       `Run "git switch --detach" there, or switch to another branch, and try again.`,
   );
 }

@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
 import path from "node:path";
+import type { Env } from "../env.ts";
 import { resolveLinks } from "./path-rules.ts";
 import { contains } from "./private-paths.ts";
-
-type UserEnv = Record<string, string | undefined>;
 
 const SECRET_NAME =
   /(^|_)(KEYS?|PASS|(?<=_)PWD|PAT|AUTH|AUTHORIZATION|JWT|DSN|COOKIE|HEADERS|WEBHOOK)(_|$)|(TOKEN|APIKEY)(_|$)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL/i;
@@ -35,7 +34,7 @@ export function newToken(): string {
 }
 
 /** The user's environment without secrets, and without anything that leads to the files in `checkout`. */
-export function cleanEnvironment(userEnv: UserEnv, checkout: string): Record<string, string> {
+export function cleanEnvironment(userEnv: Env, checkout: string): Record<string, string> {
   const roots = [checkout, userEnv.VIRTUAL_ENV].flatMap((it) => (it ? [path.resolve(it), resolveLinks(it)] : []));
   const leadsBack = (entry: string): boolean =>
     path.isAbsolute(entry) &&
@@ -53,7 +52,7 @@ export function cleanEnvironment(userEnv: UserEnv, checkout: string): Record<str
 }
 
 /** Masks tokens and the environment's secrets. Values under eight characters would match ordinary words, and stay. */
-export function redactSecrets(...environments: UserEnv[]): (text: string) => string {
+export function redactSecrets(...environments: Env[]): (text: string) => string {
   const secrets = environments
     .flatMap((each) => Object.entries(each))
     .flatMap(([name, value = ""]) => {

@@ -1,9 +1,11 @@
 import { cp, readFile, rm } from "node:fs/promises";
 import path from "node:path";
+import { branchOf } from "../core/plan.ts";
 import { refuse } from "../core/refusal.ts";
+import type { Env } from "../env.ts";
 import { findTeamBranch, refuseCheckedOut, resolveRevision, teamRef } from "./checkout.ts";
 import { entryAt, filesUnder, ifMissing, linkFiles, writeDurably } from "./disk.ts";
-import { borrowing, configured, type Env, type Git, type GitResult, userGit } from "./git.ts";
+import { borrowing, configured, type Git, type GitResult, userGit } from "./git.ts";
 import { contains } from "./private-paths.ts";
 import { type Commit, LANDED, type Store } from "./store.ts";
 
@@ -69,7 +71,7 @@ export class Exchange {
     if (result.code !== 0 && (await this.#removeOwnLock(team))) result = await swap();
     if (result.code === 0) return to;
     const now = (await findTeamBranch(this.#git, team)).commit;
-    return now === commit ? refuse(`Git could not move the branch ropeteam/${team}: ${result.stderr}`) : now;
+    return now === commit ? refuse(`Git could not move the branch ${branchOf(team)}: ${result.stderr}`) : now;
   }
 
   /** A lock that outlasted the wait, and is empty or names a commit of ours, is from a publish that was killed. */

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { refuse } from "../core/refusal.ts";
-import { configured, type Env, fields, type Git, joinFields } from "./git.ts";
+import type { Env } from "../env.ts";
+import { configured, fields, type Git, joinFields } from "./git.ts";
 import type { Difference, Entry, Store } from "./store.ts";
 
 /** Git skips a filter that is not set up. With one of these, that would publish a secret. */

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import type { Env } from "../env.ts";
 import { ifMissing } from "./disk.ts";
-import { type Env, fields, type Git, userGit } from "./git.ts";
+import { fields, type Git, userGit } from "./git.ts";
 
 export type Config = [key: string, value: string][];
 

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-
-export type Env = Record<string, string | undefined>;
+import type { Env } from "../env.ts";
 
 export interface GitOptions {
   input?: string | Buffer;

@@ -1,6 +1,7 @@
 import os from "node:os";
 import path from "node:path";
-import { type Env, fields, userGit } from "./git.ts";
+import type { Env } from "../env.ts";
+import { fields, userGit } from "./git.ts";
 import { resolveLinks } from "./path-rules.ts";
 import { contains } from "./private-paths.ts";
 

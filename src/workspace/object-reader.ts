@@ -1,6 +1,6 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
-import type { Env } from "./git.ts";
+import type { Env } from "../env.ts";
 
 export interface GitObject {
   id: string;

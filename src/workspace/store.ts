@@ -3,8 +3,9 @@ import { mkdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { MAXIMUM } from "../core/plan.ts";
+import type { Env } from "../env.ts";
 import { ifMissing, removeTree, writeDurably } from "./disk.ts";
-import { type Env, fields, fromLatin1, type Git, gitEnvironment, gitIn, joinFields } from "./git.ts";
+import { fields, fromLatin1, type Git, gitEnvironment, gitIn, joinFields } from "./git.ts";
 import { configEnvironment, configFile, type GitSettings } from "./git-settings.ts";
 import { ObjectReader } from "./object-reader.ts";
 

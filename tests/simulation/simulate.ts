@@ -31,6 +31,8 @@ export async function simulate(seed, trace = () => {}) {
     git,
     clock: simulatedClock(),
     faults: random.pick([0, 0.03, 0.1, 0.2]),
+    /** With a slow suite, tasks queue up and land in batches. */
+    suiteMs: random.pick([2000, 30_000]),
     workspaces: new Map(),
     heard: new Map(),
     journal: [],
@@ -131,7 +133,7 @@ async function carry(world, state, desk, job, signal) {
   const { git, clock, random, faults } = world;
   if (job.kind === "turn") return turn(world, state, desk, job, signal);
   const works = job.kind === "build" && job.tasks.map((id) => getTask(state, id).work);
-  await clock.sleep(random.below(2000));
+  await clock.sleep(random.below(job.kind === "check" ? world.suiteMs : 2000));
   if (job.kind === "snapshot") return git.snapshot(job, workspace(world, job));
   if (job.kind === "rebase") return git.rebase(job);
   if (job.kind === "build") return git.build(job.tip, works);

@@ -1,8 +1,8 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { painter } from "../../src/cli/output.ts";
 import { Screen } from "../../src/terminal/screen.ts";
+import { painter } from "../../src/text/output.ts";
 import { scratchTeam } from "../support/team.ts";
 
 const KEYS = { enter: "\r", down: "\x1b[1;2B", up: "\x1b[1;2A", tasks: "\x14", pageUp: "\x1b[5~", pageDown: "\x1b[6~" };

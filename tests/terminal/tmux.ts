@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { shellQuote } from "../../src/executor/tool-shim.ts";
+import { shellQuote } from "../../src/workspace/shell-quote.ts";
 import { needProgram } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { BIN } from "../support/team.ts";

@@ -1,8 +1,9 @@
 import type { Api, Model, ProviderStreams, ThinkingLevel } from "@earendil-works/pi-ai";
 import type { Player } from "../../core/plan.ts";
 import { refuse } from "../../core/refusal.ts";
+import type { Env } from "../../env.ts";
 import { catalogueOf, load } from "../catalogue.ts";
-import { chooseModel, type Env } from "../models.ts";
+import { chooseModel } from "../models.ts";
 
 /** A model, and all that is needed to call it. */
 export interface Connection {

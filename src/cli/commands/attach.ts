@@ -7,9 +7,9 @@ import { stopTeam } from "../../team/operate.ts";
 import { readState, readTeam } from "../../team/read.ts";
 import { tailTranscript, watchTranscripts } from "../../terminal/conversations.ts";
 import type { LiveOptions } from "../../terminal/live.ts";
-import { hasScreen } from "../confirm.ts";
+import { hasScreen } from "../../text/confirm.ts";
+import { here, painter, progressPrinter, transcriptText } from "../../text/output.ts";
 import { EXIT, SIGNALS } from "../exit.ts";
-import { here, painter, progressPrinter, transcriptText } from "../output.ts";
 import { printInBackground, report } from "../report.ts";
 
 export async function attach(

@@ -2,7 +2,7 @@
 import type { Argument, Command, Option } from "commander";
 import { Refusal } from "../../core/refusal.ts";
 import { type Candidate, namesOf } from "../../terminal/names.ts";
-import { print } from "../output.ts";
+import { print } from "../../text/output.ts";
 
 const SCRIPTS = {
   bash: `# Add to ~/.bashrc: eval "$(ropeteam completion bash)"

@@ -6,11 +6,11 @@ import { planTeam } from "../../planning/plan-team.ts";
 import { conductTeam } from "../../team/conduct.ts";
 import { createTeam } from "../../team/create.ts";
 import { startScriptedModel } from "../../testing/index.ts";
+import { indent, painter, print, progressPrinter } from "../../text/output.ts";
+import { receiptText } from "../../text/summary.ts";
 import { userGit } from "../../workspace/git.ts";
 import { sandboxProblem } from "../../workspace/open-sandbox.ts";
 import { EXIT_OF } from "../exit.ts";
-import { indent, painter, print, progressPrinter } from "../output.ts";
-import { receiptText } from "../summary.ts";
 
 const EXAMPLE = path.join(import.meta.dirname, "../../../examples/demo");
 const IDENTITY = ["-c", "user.name=Ropeteam", "-c", "user.email=demo@ropeteam.invalid", "-c", "commit.gpgSign=false"];

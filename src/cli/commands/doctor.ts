@@ -1,6 +1,6 @@
 import { type Diagnosis, examine } from "../../team/examine.ts";
+import { here, painter, print, type Tone } from "../../text/output.ts";
 import { EXIT } from "../exit.ts";
-import { here, painter, print, type Tone } from "../output.ts";
 
 const MARKS: Record<Diagnosis["verdict"], [Tone, string]> = {
   ok: ["good", "✓"],

@@ -5,11 +5,11 @@ import { findTeam } from "../../team/folders.ts";
 import { mergeTeam, queueSync, syncToHandOver } from "../../team/merge.ts";
 import { readTeam } from "../../team/read.ts";
 import { verifyTeam } from "../../team/verify.ts";
+import { confirm, hasTerminal } from "../../text/confirm.ts";
+import { here, indent, print, printJson } from "../../text/output.ts";
 import { duration } from "../../views/words.ts";
 import { conductHere, report } from "../conducting.ts";
-import { confirm, hasTerminal } from "../confirm.ts";
 import { EXIT } from "../exit.ts";
-import { here, indent, print, printJson } from "../output.ts";
 import { goOn } from "./resume.ts";
 
 export async function verify(team: string | undefined, flags: { json?: boolean }): Promise<number> {

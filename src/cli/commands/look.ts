@@ -2,9 +2,9 @@ import { getMember } from "../../core/lookup.ts";
 import { findTeam } from "../../team/folders.ts";
 import { summarizeTeams } from "../../team/list.ts";
 import { readState, readTeam } from "../../team/read.ts";
+import { here, painter, print, printJson, progressPrinter, table, transcriptText } from "../../text/output.ts";
+import { summaryText } from "../../text/summary.ts";
 import { duration, playerName } from "../../views/words.ts";
-import { here, painter, print, printJson, progressPrinter, table, transcriptText } from "../output.ts";
-import { summaryText } from "../summary.ts";
 
 interface Flags {
   json?: boolean;

@@ -3,7 +3,7 @@ import { checkRequest } from "../../planning/request.ts";
 import type { Settings } from "../../server/stdio/connection.ts";
 import { serveLead } from "../../server/stdio/serve.ts";
 import { requireFolder } from "../../team/folders.ts";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../../version.ts";
 
 type Flags = Omit<Settings, "request"> & Omit<Settings["request"], "cwd" | "env"> & { project?: string };
 

@@ -7,10 +7,10 @@ import { syncToHandOver } from "../../team/merge.ts";
 import { operate } from "../../team/operate.ts";
 import { openPullRequests, type PullRequest } from "../../team/pull-request.ts";
 import { readState, readTeam } from "../../team/read.ts";
+import { here, print } from "../../text/output.ts";
 import type { TeamView } from "../../views/team.ts";
 import { conductHere, report } from "../conducting.ts";
 import { EXIT } from "../exit.ts";
-import { here, print } from "../output.ts";
 
 /** Looks in a row that may fail, as when the network drops. */
 const FAILED_LOOKS = 10;

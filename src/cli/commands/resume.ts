@@ -3,9 +3,9 @@ import { isLocked } from "../../team/lock.ts";
 import { operate } from "../../team/operate.ts";
 import { readTeam } from "../../team/read.ts";
 import { retryTasks } from "../../team/retry.ts";
+import { here, print, printJson } from "../../text/output.ts";
 import { type ConductFlags, conductAndReport } from "../conducting.ts";
 import { EXIT } from "../exit.ts";
-import { here, print, printJson } from "../output.ts";
 
 interface ResumeFlags extends ConductFlags {
   budget?: number;

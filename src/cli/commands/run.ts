@@ -2,11 +2,11 @@ import type { Plan } from "../../core/plan.ts";
 import type { TeamRequest } from "../../planning/plan-team.ts";
 import { checkNameIsFree, createTeam, previewTeam } from "../../team/create.ts";
 import { planUnderFreeName, withSandboxSettled } from "../../team/propose.ts";
+import { confirm, hasTerminal } from "../../text/confirm.ts";
+import { here, painter, printJson, widthOf } from "../../text/output.ts";
+import { proposalText } from "../../text/proposal.ts";
 import { type ConductFlags, conductAndReport } from "../conducting.ts";
-import { confirm, hasTerminal } from "../confirm.ts";
 import { EXIT } from "../exit.ts";
-import { here, painter, printJson, widthOf } from "../output.ts";
-import { proposalText } from "../proposal.ts";
 
 interface StartFlags extends ConductFlags, Omit<TeamRequest, "cwd" | "env"> {
   yes?: boolean;

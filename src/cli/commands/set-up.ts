@@ -8,8 +8,8 @@ import { writeConfig } from "../../planning/init.ts";
 import { copyPreset, listPresets, showPreset } from "../../planning/preset-commands.ts";
 import { saveDraftedRoles } from "../../team/drafted-roles.ts";
 import { findTeam } from "../../team/folders.ts";
-import { type Cell, here, indent, painter, print, printJson, table } from "../output.ts";
-import { printable } from "../printable.ts";
+import { type Cell, here, indent, painter, print, printJson, table } from "../../text/output.ts";
+import { printable } from "../../text/printable.ts";
 
 const { cwd, env } = here();
 const paint = painter(process.stdout);

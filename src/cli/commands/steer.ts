@@ -3,7 +3,7 @@ import { findTeam, type TeamFolder } from "../../team/folders.ts";
 import { isLocked } from "../../team/lock.ts";
 import { leaveSeat, operate, stopTeam, takeSeat } from "../../team/operate.ts";
 import { readTeam } from "../../team/read.ts";
-import { here, print, printJson } from "../output.ts";
+import { here, print, printJson } from "../../text/output.ts";
 
 function confirmDone(folder: TeamFolder, team: string, reply: string): void {
   print(isLocked(folder) ? reply : `${reply}\nThe team is not running. To go on: ropeteam resume ${team}`);

@@ -1,8 +1,8 @@
-import { shellQuote } from "../../executor/tool-shim.ts";
 import { findTeam } from "../../team/folders.ts";
 import { collectGarbage } from "../../team/gc.ts";
 import { listSavedWork } from "../../team/saved.ts";
-import { here, indent, painter, print, printJson, table } from "../output.ts";
+import { here, indent, painter, print, printJson, table } from "../../text/output.ts";
+import { shellQuote } from "../../workspace/shell-quote.ts";
 
 export async function gc(flags: { json?: boolean }): Promise<void> {
   const collected = await collectGarbage(process.env);

@@ -1,8 +1,8 @@
 import { text } from "node:stream/consumers";
 import { refuse } from "../../core/refusal.ts";
 import { post } from "../../server/client.ts";
+import { printable } from "../../text/printable.ts";
 import { EXIT } from "../exit.ts";
-import { printable } from "../printable.ts";
 
 /** Inside a member's turn it acts as that member. Anywhere else it acts as the user. */
 export async function tool(
@@ -31,7 +31,7 @@ function parse(json: string): unknown {
 }
 
 async function asUser(name: string | undefined, input: unknown, team: string | undefined): Promise<number> {
-  const { here, print } = await import("../output.ts");
+  const { here, print } = await import("../../text/output.ts");
   if (name === undefined) {
     const { toolsFor } = await import("../../conductor/perform.ts");
     print(

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { refuse } from "../../core/refusal.ts";
 import { openDashboard } from "../../server/web/dashboard.ts";
-import { here, print } from "../output.ts";
+import { here, print } from "../../text/output.ts";
 
 export async function web({ port = 0 }: { port?: number }): Promise<void> {
   if (!Number.isInteger(port) || port < 0 || port > 65_535) refuse("--port takes a whole number up to 65535.");

@@ -1,7 +1,7 @@
 import { runWorker } from "../../cluster/worker.ts";
+import { here } from "../../text/output.ts";
+import { printable } from "../../text/printable.ts";
 import { EXIT } from "../exit.ts";
-import { here } from "../output.ts";
-import { printable } from "../printable.ts";
 
 interface WorkerFlags {
   temporal: string;

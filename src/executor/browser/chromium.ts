@@ -2,7 +2,7 @@ import { mkdtemp } from "node:fs/promises";
 import path from "node:path";
 import type { ConnectOverCDPTransport, Page } from "playwright-core";
 import { findProgram } from "../../agents/installed.ts";
-import type { Env } from "../../agents/models.ts";
+import type { Env } from "../../env.ts";
 import type { Running } from "../../workspace/sandbox.ts";
 import type { Ground } from "./app.ts";
 

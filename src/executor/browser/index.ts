@@ -1,10 +1,10 @@
 import type { Seat, TeamTool, ToolResult } from "../../agents/driver.ts";
 import { paragraphs } from "../../briefs/quote.ts";
 import { post } from "../../server/client.ts";
-import { sameSecret } from "../../server/endpoint.ts";
 import { listen } from "../../server/listen.ts";
 import { memberRoutes } from "../../server/member-routes.ts";
 import type { Host } from "../executor.ts";
+import { sameSecret } from "../same-secret.ts";
 import { BROWSER_TOOL } from "./tool.ts";
 import { beginVisit, type Visit } from "./visit.ts";
 

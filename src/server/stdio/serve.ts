@@ -12,8 +12,8 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { printable } from "../../cli/printable.ts";
 import { refuse } from "../../core/refusal.ts";
+import { printable } from "../../text/printable.ts";
 import { Connection, type Settings } from "./connection.ts";
 import { LEADING } from "./leading.ts";
 import { STARTING } from "./starting.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { proposalText } from "../../cli/proposal.ts";
 import { listOf, text } from "../../conductor/inputs.ts";
 import { refuse } from "../../core/refusal.ts";
 import { listPresets } from "../../planning/preset-commands.ts";
 import { checkNameIsFree, createTeam, previewTeam } from "../../team/create.ts";
 import { detachTeam } from "../../team/detach.ts";
 import { planUnderFreeName, withSandboxSettled } from "../../team/propose.ts";
+import { proposalText } from "../../text/proposal.ts";
 import { approvalText, plain } from "./texts.ts";
 import { type ClientTool, tool } from "./tool.ts";
 

@@ -1,13 +1,13 @@
 // What the client's model reads about a team.
 import { openingOf } from "../../briefs/opening.ts";
 import { clip, paragraphs, quote } from "../../briefs/quote.ts";
-import { type Paint, wrap } from "../../cli/output.ts";
-import { proposalText } from "../../cli/proposal.ts";
-import { receiptText, reportText } from "../../cli/summary.ts";
 import { getRole } from "../../core/lookup.ts";
 import type { Member } from "../../core/member.ts";
 import type { Question } from "../../core/questions.ts";
 import type { State } from "../../core/state.ts";
+import { type Paint, wrap } from "../../text/output.ts";
+import { proposalText } from "../../text/proposal.ts";
+import { receiptText, reportText } from "../../text/summary.ts";
 import { receiptOf } from "../../views/receipt.ts";
 import type { TeamView } from "../../views/team.ts";
 

@@ -2,7 +2,8 @@
 import path from "node:path";
 import { z } from "zod";
 import { MAXIMUM } from "../../core/plan.ts";
-import type { Env, TeamFolder } from "../../team/folders.ts";
+import type { Env } from "../../env.ts";
+import type { TeamFolder } from "../../team/folders.ts";
 import { configured, fields, type GitResult, gitEnvironment, gitIn } from "../../workspace/git.ts";
 import { EVERY_PATH } from "../../workspace/store.ts";
 import type { ChangedFile } from "./protocol.ts";

@@ -1,5 +1,5 @@
 import type { MiddlewareHandler } from "hono";
-import { sameSecret } from "../endpoint.ts";
+import { sameSecret } from "../../executor/same-secret.ts";
 
 /** Any port, so that the address also works through an SSH tunnel. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
