@@ -43,7 +43,7 @@ test.each([
   expect(source).toMatch(rule);
   fs.writeFileSync(file, source.replace(rule, bug));
 
-  const { status, stderr } = spawnSync(process.execPath, ["tests/simulation/run.ts", "2000"], {
+  const { status, stderr } = spawnSync(process.execPath, ["tests/simulation/run.ts", "10000"], {
     cwd: copy,
     encoding: "utf8",
   });
