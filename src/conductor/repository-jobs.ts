@@ -1,4 +1,5 @@
 // The jobs that work on commits alone. They always run beside the conductor, which holds the team's store.
+import { setTimeout as sleep } from "node:timers/promises";
 import { commitMessage } from "../core/commit-message.ts";
 import { carriedBy } from "../core/gates.ts";
 import type { JobOf } from "../core/jobs.ts";
@@ -8,6 +9,7 @@ import type { State } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import { recordsOf } from "../records/records.ts";
 import type { Landing, Site } from "../workspace/site.ts";
+import { LULL_MS } from "./hints.ts";
 
 export async function runRepositoryJob(
   state: State,
@@ -24,6 +26,8 @@ export async function runRepositoryJob(
       return site.build(job.tip, landings, signal);
     }
     case "publish":
+      // No member waits for the branch, so turns start first. A team that is being stopped publishes at once.
+      if (state.working.size > 0) await sleep(LULL_MS, undefined, { signal }).catch(() => {});
       return { at: await site.publish(job.from, job.to) };
   }
 }

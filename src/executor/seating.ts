@@ -1,6 +1,6 @@
 // Joins a member's casting, its workspace and the conductor into what a driver takes.
 import { createHash } from "node:crypto";
-import { mkdir } from "node:fs/promises";
+import { mkdirSync } from "node:fs";
 import path from "node:path";
 import type { Seat, Turn } from "../agents/driver.ts";
 import type { Workspace } from "../workspace/site.ts";
@@ -18,7 +18,7 @@ export async function seatFor(
   const conversation = createHash("sha256").update(casting.conversation).digest("hex").slice(0, 12);
   const stateDir = path.join(machine.dir, "agents", member.toLowerCase(), conversation);
   const { bin } = machine;
-  await mkdir(stateDir, { recursive: true });
+  mkdirSync(stateDir, { recursive: true });
   const env = { ...machine.env, ...workspace.env };
   return {
     team: machine.team,

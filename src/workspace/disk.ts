@@ -1,19 +1,7 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import type { Stats } from "node:fs";
-import {
-  constants,
-  copyFile,
-  link,
-  lstat,
-  mkdir,
-  open,
-  readdir,
-  rename,
-  rm,
-  statfs,
-  writeFile,
-} from "node:fs/promises";
+import { closeSync, fsync, lstatSync, mkdirSync, openSync, renameSync, type Stats, writeFileSync } from "node:fs";
+import { constants, copyFile, link, mkdir, readdir, rename, rm, statfs } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 
@@ -23,18 +11,29 @@ export function ifMissing(error: NodeJS.ErrnoException): undefined {
 }
 
 /** Describes the entry itself, not what a link points to. */
-export function entryAt(file: string): Promise<Stats | undefined> {
-  return lstat(file).catch(ifMissing);
+export async function entryAt(file: string): Promise<Stats | undefined> {
+  try {
+    // It takes less time than a trip to the thread pool.
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    return ifMissing(error as NodeJS.ErrnoException);
+  }
 }
 
 /** After a crash the file is old or new, never partly written. Git ignores the leftover, as it ends in `.lock`. */
 export async function writeDurably(file: string, text: string): Promise<void> {
   const draft = `${file}.${randomUUID()}.lock`;
-  await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(draft, text, { flush: true });
-  await rename(draft, file);
-  const folder = await open(path.dirname(file));
-  await folder.sync().finally(() => folder.close());
+  // Only the waits for the disk are worth a trip to the thread pool.
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(draft, text);
+  await flush(draft);
+  renameSync(draft, file);
+  await flush(path.dirname(file));
+}
+
+async function flush(entry: string): Promise<void> {
+  const descriptor = openSync(entry, "r");
+  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
 /** Also removes folders that a program made read-only. */

@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import type { Env } from "../env.ts";
+import { type Start, spawning } from "./standby.ts";
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -33,24 +33,25 @@ const TIMEOUT_MS = 15 * 60_000;
 
 /** Runs git in `cwd`, with `flags` before every command. */
 export function gitIn(cwd: string, env: Env, flags: string[] = []): Git {
+  return gitThrough(spawning(env), cwd, flags);
+}
+
+export function gitThrough(start: Start, cwd: string, flags: string[] = []): Git {
   return (args, options = {}) =>
     new Promise((resolve, reject) => {
-      const child = spawn("git", [...flags, ...args], {
-        cwd,
-        env: { ...env, ...options.env },
-        stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-        timeout: TIMEOUT_MS,
-      });
+      const { child, input } = start("git", [...flags, ...args], cwd, options.env);
+      const timer = setTimeout(() => child.kill(), TIMEOUT_MS).unref();
       const out: Buffer[] = [];
       const errors: Buffer[] = [];
-      child.stdout?.on("data", (chunk) => out.push(chunk));
-      child.stderr?.on("data", (chunk) => errors.push(chunk));
+      child.stdout.on("data", (chunk) => out.push(chunk));
+      child.stderr.on("data", (chunk) => errors.push(chunk));
       // The exit code tells why git stopped reading.
-      child.stdin?.on("error", () => {}).end(options.input);
+      input.on("error", () => {}).end(options.input);
       child.on("error", (error) =>
         reject(existsSync(cwd) ? error : new Error(`The folder ${cwd} has been moved or deleted. Put it back.`)),
       );
       child.on("close", (code, signal) => {
+        clearTimeout(timer);
         const stdout = Buffer.concat(out);
         const stderr = Buffer.concat(errors).toString().trim();
         if (child.killed)

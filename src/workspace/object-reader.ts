@@ -1,6 +1,5 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
-import type { Readable, Writable } from "node:stream";
-import type { Env } from "../env.ts";
+import type { Writable } from "node:stream";
+import type { Start } from "./standby.ts";
 
 export interface GitObject {
   id: string;
@@ -9,7 +8,7 @@ export interface GitObject {
 }
 
 interface Session {
-  child: ChildProcessByStdio<Writable, Readable, null>;
+  input: Writable;
   waiting: PromiseWithResolvers<GitObject | undefined>[];
   closed: Promise<void>;
 }
@@ -18,23 +17,26 @@ const IDLE_MS = 500;
 
 /** Reads objects through one `git cat-file`, which ends when nobody has asked for a while. */
 export class ObjectReader {
-  readonly #env: Env;
+  readonly #start: Start;
+  readonly #dir: string;
   #session?: Session;
   #idle?: NodeJS.Timeout;
 
-  constructor(env: Env) {
-    this.#env = env;
+  /** `start` points git at the repository in `dir`. */
+  constructor(start: Start, dir: string) {
+    this.#start = start;
+    this.#dir = dir;
   }
 
   /** `name` is anything that git takes for an object, such as a ref or `<commit>:<path>`. */
   async read(name: string): Promise<GitObject | undefined> {
     if (/[\n\r\0]/.test(name)) return undefined;
     clearTimeout(this.#idle);
-    this.#session ??= this.#start();
-    const { child, waiting } = this.#session;
+    this.#session ??= this.#open();
+    const { input, waiting } = this.#session;
     const answer = Promise.withResolvers<GitObject | undefined>();
     waiting.push(answer);
-    child.stdin.write(`${name}\n`);
+    input.write(`${name}\n`);
     return answer.promise;
   }
 
@@ -42,29 +44,26 @@ export class ObjectReader {
     const session = this.#session;
     this.#session = undefined;
     clearTimeout(this.#idle);
-    session?.child.stdin.end();
+    session?.input.end();
     await session?.closed;
   }
 
-  #start(): Session {
-    const child = spawn("git", ["cat-file", "--batch"], {
-      cwd: "/",
-      env: this.#env,
-      stdio: ["pipe", "pipe", "ignore"],
-    });
+  #open(): Session {
+    const { child, input } = this.#start("git", ["cat-file", "--batch"], "/");
     const waiting: Session["waiting"] = [];
     const parse = answers((object) => {
       waiting.shift()?.resolve(object);
-      if (waiting.length === 0 && this.#session?.child === child)
+      if (waiting.length === 0 && this.#session?.input === input)
         this.#idle = setTimeout(() => this.close(), IDLE_MS).unref();
     });
     child.stdout.on("data", parse);
-    child.stdin.on("error", () => {});
+    child.stderr.resume();
+    input.on("error", () => {});
     const closed = new Promise<void>((resolve) => child.on("error", () => resolve()).on("close", resolve)).then(() => {
-      if (this.#session?.child === child) this.#session = undefined;
-      for (const { reject } of waiting) reject(new Error(`git could not read ${this.#env.GIT_DIR}.`));
+      if (this.#session?.input === input) this.#session = undefined;
+      for (const { reject } of waiting) reject(new Error(`git could not read ${this.#dir}.`));
     });
-    return { child, waiting, closed };
+    return { input, waiting, closed };
   }
 }
 

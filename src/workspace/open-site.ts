@@ -118,7 +118,7 @@ export async function openSite(options: SiteOptions): Promise<Site> {
     async close() {
       closing.abort();
       await checks.close();
-      await members.close().finally(() => store.objects.close());
+      await members.close().finally(() => store.close());
     },
   };
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdirSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { CommandResult } from "../core/change.ts";
 import { filesRunBy } from "../core/commands.ts";
@@ -123,10 +124,8 @@ export class Space {
     const { dir } = files;
     const writable = [downloads, tools, this.cache];
     const marks = [".venv/pyvenv.cfg", "venv/pyvenv.cfg", "node_modules/.bin"];
-    const [[dotVenv, venv, bin]] = await Promise.all([
-      Promise.all(marks.map((name) => entryAt(path.join(dir, name)))),
-      ...[this.#tmp, ...writable].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })),
-    ]);
+    const [dotVenv, venv, bin] = await Promise.all(marks.map((name) => entryAt(path.join(dir, name))));
+    for (const folder of [this.#tmp, ...writable]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     this.#port ??= await claimPorts(ports, this.root);
     const python = (dotVenv || venv) && path.join(dir, dotVenv ? ".venv" : "venv");
     const folders = [python && `${python}/bin`, env.PATH, bin && `${dir}/node_modules/.bin`];

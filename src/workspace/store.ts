@@ -4,10 +4,11 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { MAXIMUM } from "../core/plan.ts";
 import type { Env } from "../env.ts";
-import { ifMissing, removeTree, writeDurably } from "./disk.ts";
-import { fields, fromLatin1, type Git, gitEnvironment, gitIn, joinFields } from "./git.ts";
+import { entryAt, removeTree, writeDurably } from "./disk.ts";
+import { fields, fromLatin1, type Git, gitEnvironment, gitThrough, joinFields } from "./git.ts";
 import { configEnvironment, configFile, type GitSettings } from "./git-settings.ts";
 import { ObjectReader } from "./object-reader.ts";
+import { Standby } from "./standby.ts";
 
 /** A path in a tree. Mode `000000` means that it is absent. */
 export interface Entry {
@@ -43,6 +44,7 @@ export class Store {
   readonly settings: GitSettings;
   readonly git: Git;
   readonly objects: ObjectReader;
+  readonly #standby: Standby;
 
   private constructor(dir: string, settings: GitSettings, userEnv: Env) {
     const env = {
@@ -64,8 +66,9 @@ export class Store {
     };
     this.dir = dir;
     this.settings = settings;
-    this.git = gitIn(dir, env);
-    this.objects = new ObjectReader(env);
+    this.#standby = new Standby(env);
+    this.git = gitThrough(this.#standby.start, dir);
+    this.objects = new ObjectReader(this.#standby.start, dir);
   }
 
   /** Makes the store, or finishes making it. `sample` is any object id of the repository. */
@@ -80,6 +83,11 @@ export class Store {
       writeDurably(path.join(dir, "info/exclude"), settings.excludes),
     ]);
     return new Store(dir, settings, env);
+  }
+
+  /** Ends the processes that wait for work. */
+  async close(): Promise<void> {
+    await Promise.all([this.objects.close(), this.#standby.close()]);
   }
 
   async describe(revision: string): Promise<Commit & { parents: string[]; message: string }> {
@@ -127,7 +135,8 @@ export class Store {
 
   /** The commit that `keep` last put under the ref. */
   async kept(ref: string): Promise<string | undefined> {
-    return (await readFile(path.join(this.dir, ref), "utf8").catch(ifMissing))?.trim();
+    const file = path.join(this.dir, ref);
+    return (await entryAt(file)) && (await readFile(file, "utf8")).trim();
   }
 
   async differences(from: string, to: string): Promise<Difference[]> {
