@@ -105,14 +105,16 @@ export async function openGateway(
 
 async function answer(stream: ServerHttp2Stream, carry: () => Promise<Bytes | undefined>): Promise<void> {
   stream.on("error", () => {});
+  // An answer that came before the end of the request would cut it short.
+  const heardOut = (): Promise<void> => finished(stream.resume(), { writable: false }).catch(() => {});
   try {
     const bytes = await carry();
+    await heardOut();
     stream.respond();
     await pipeline(bytes ?? [], stream);
   } catch (error) {
     if (stream.headersSent) return void stream.destroy(error as Error);
-    // An answer that came before the end of the request would cut it short, and hide the reason.
-    await finished(stream.resume(), { writable: false }).catch(() => {});
+    await heardOut();
     if (stream.destroyed) return;
     stream.respond({ ":status": 500 });
     stream.end((error as Error).message);
