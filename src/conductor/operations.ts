@@ -32,7 +32,7 @@ const EVERYONE: Audience[] = ["user", ...MEMBERS];
 const IN_CHARGE: Audience[] = ["user", "lead", "squad-leader"];
 const amount = z.number().positive().optional();
 
-export const OPERATIONS = {
+const OPERATIONS = {
   report: operation({
     description:
       "Hand in your work, or say that you cannot go on. Call it last. The summary goes to whoever builds on your work.",

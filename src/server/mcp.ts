@@ -5,7 +5,7 @@ import type { TeamTool } from "../agents/driver.ts";
  * An MCP server for one connection, on any transport.
  * It is the low-level server, which checks no input: a tool's own refusal tells the model more than a schema error.
  */
-export function mcpServer(tools: TeamTool[]): Server {
+function mcpServer(tools: TeamTool[]): Server {
   const server = new Server({ name: "ropeteam", version: "1" }, { capabilities: { tools: {} } });
   server.setRequestHandler("tools/list", () => ({
     tools: tools.map(({ name, description, input }) => ({

@@ -142,7 +142,7 @@ function noteOn(state: State, task: Task): string {
     if (spec.done) return "done before the team began";
     return isHeld(spec) && !task.landed ? "held, to land with its dependant" : (outcome?.split("\n")[0] ?? "");
   }
-  if (task.skip) return "will be skipped";
+  if (task.skip) return `${task.skip} (once it is unblocked)`;
   const question = state.questions.values().find((each) => each.task === task.id);
   if (question) return `waiting for ${question.to === USER ? "you" : question.to} (${question.id})`;
   if (task.unfinishedDependencies > 0) {

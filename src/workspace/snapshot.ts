@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Change, Snapshot } from "../core/change.ts";
-import { filesRunBy } from "../core/commands.ts";
+import { filesRunBy } from "../core/files-run-by.ts";
 import { classifyChange } from "../core/guards.ts";
 import { isLockfile } from "../core/manifests.ts";
 import { signalsOf } from "../core/signals.ts";

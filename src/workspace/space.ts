@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { CommandResult } from "../core/change.ts";
-import { filesRunBy } from "../core/commands.ts";
+import { filesRunBy } from "../core/files-run-by.ts";
 import { isLockfile, isManifest } from "../core/manifests.ts";
 import { cacheEnvironment } from "./caches.ts";
 import { runCommand } from "./command.ts";

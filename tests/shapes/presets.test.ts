@@ -145,7 +145,7 @@ test("review reads uncommitted changes, and merges three reports", async () => {
       at(9, "Major", "Errors are swallowed"),
     ],
     quality: [
-      at(2, "Major", "The query is built from raw input", "./src/find.js"),
+      at(2, "Major", "The query is open to injection", "./src/find.js"),
       at(10, "Major", "Password logged"),
       at(20, "Minor", "No test"),
     ],
@@ -172,7 +172,7 @@ test("review reads uncommitted changes, and merges three reports", async () => {
     "2 The comment is stale",
     "40 No test",
   ]);
-  expect(stdout).toContain("Also from quality: The query is built from raw input");
+  expect(stdout).toContain("Also from quality: The query is open to injection");
   expect(team.git("branch", "--list", "ropeteam/*")).toBe("");
   expect(team.git("status", "--short")).toBe("M src/answer.js\n?? src/find.js");
 });

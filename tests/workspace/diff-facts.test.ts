@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { filesRunBy } from "../../src/core/commands.ts";
+import { filesRunBy } from "../../src/core/files-run-by.ts";
 import { classifyChange } from "../../src/core/guards.ts";
 import { mergeDependencies, withCheckSettings } from "../../src/core/manifests.ts";
 import { signalsOf } from "../../src/core/signals.ts";
