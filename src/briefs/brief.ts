@@ -55,7 +55,9 @@ export function briefFor(state: State, member: Member, withFeedback = true): str
     leads &&
       section(
         "Open questions for you",
-        [...state.questions.values()].filter(({ to }) => to === member.name).map(({ id, text }) => quote(id, text)),
+        [...state.questions.values()]
+          .filter(({ to }) => to === member.name)
+          .map(({ id, text, digest }) => quote(id, digest ?? text)),
       ),
     (leads || advises) && plainSection("Roles", roles(state)),
     (leads === "squad" || advises) && plainSection("Skills that workers can be given", skills(state)),

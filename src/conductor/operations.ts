@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { boardFor } from "../briefs/board.ts";
+import { quote } from "../briefs/quote.ts";
 import type { Action } from "../core/decide.ts";
 import { findMember, getMember, getRole } from "../core/lookup.ts";
 import { type Member, USER } from "../core/member.ts";
@@ -129,6 +130,17 @@ const OPERATIONS = {
     who: IN_CHARGE,
     input: z.object({ question: id.describe("Its id, such as q1."), text }),
     handle: (input) => ({ type: "answer", ...input }),
+  }),
+  read_question: operation({
+    description: "Read the whole of a question that came as a digest.",
+    who: ["lead"],
+    input: z.object({ question: id }),
+    handle({ question }, state, caller) {
+      const open = state.questions.get(question);
+      return open?.to === caller
+        ? quote(open.member ?? question, open.text)
+        : refuse(`No question "${question}" is open for you.`);
+    },
   }),
   spawn_member: operation({
     description:

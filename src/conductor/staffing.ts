@@ -1,6 +1,7 @@
 // Turns what leaders and the user ask for into members, roles and tasks.
 import { basename, dirname } from "node:path";
 import type { z } from "zod";
+import { spawnDigest } from "../briefs/spawn-digest.ts";
 import type { Action } from "../core/decide.ts";
 import { findMember, getMember, getRole, listNames } from "../core/lookup.ts";
 import type { Member } from "../core/member.ts";
@@ -86,7 +87,12 @@ export function spawnOf(state: State, leader: Member, text: string): Action {
       ...member,
       skills: assignedSkills(request, member.name).map((name) => getSkill(state, name)),
     }));
-  return { type: "requestSpawn", staffing: { members: joining, tasks, squad }, written: writeSpawnRequest(request) };
+  return {
+    type: "requestSpawn",
+    staffing: { members: joining, tasks, squad },
+    written: writeSpawnRequest(request),
+    digest: spawnDigest(request),
+  };
 }
 
 /** By its name or its folder's, with or without a plugin's prefix. */

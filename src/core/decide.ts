@@ -46,7 +46,7 @@ export type Action =
   | { type: "askPermission"; action: string }
   | { type: "submitPlan"; plan: string }
   | { type: "requestFiles"; paths: string[]; reason: string }
-  | { type: "requestSpawn"; staffing: Staffing; written: string }
+  | { type: "requestSpawn"; staffing: Staffing; written: string; digest?: string }
   | { type: "interrupt"; member: string }
   | { type: "raiseLimits"; budget: Partial<Budget> }
   | { type: "setDelegateMode"; delegate: boolean };
@@ -131,7 +131,7 @@ function* act(state: State, action: Action & { by: Caller }): Rule<Reply> {
     case "requestFiles":
       return yield* requestFiles(state, getMember(state, by), action.paths, action.reason);
     case "requestSpawn":
-      return yield* requestSpawn(state, getMember(state, by), action.staffing, action.written);
+      return yield* requestSpawn(state, getMember(state, by), action);
     case "addNote":
       yield* addNote(state, by, getTask(state, action.task), action.text);
       return "Noted.";

@@ -29,8 +29,15 @@ export type Subject =
   /** An effect went wrong. Answering, or resuming, tries it again. */
   | { kind: "fault" };
 
-/** `to` is a member or `USER`. */
-export type Ask = Subject & { to: string; text: string; task?: string; member?: string; repo?: string };
+/** `to` is a member or `USER`. A member is given the `digest`, if there is one, and can ask for the `text`. */
+export type Ask = Subject & {
+  to: string;
+  text: string;
+  digest?: string;
+  task?: string;
+  member?: string;
+  repo?: string;
+};
 export type Question = Ask & { id: string };
 
 export interface Decision {
@@ -49,7 +56,7 @@ export function* ask(state: State, question: Ask): Rule<string> {
     isRescue(question.kind) && (state.tasks.get(question.task ?? "")?.rescues ?? 0) >= RESCUES_BY_A_LEADER;
   const to = hopeless ? USER : question.to;
   yield { type: "QuestionAsked", question: { ...question, id, to } };
-  yield* announce(state, id, to, question.text);
+  yield* announce(state, id, to, question.digest ?? question.text);
   return id;
 }
 
@@ -57,7 +64,7 @@ export function* ask(state: State, question: Ask): Rule<string> {
 export function* passOn(state: State, question: Question): Rule {
   const to = supervisorOf(state, question.to);
   yield { type: "QuestionPassedOn", question: question.id, to };
-  yield* announce(state, question.id, to, question.text);
+  yield* announce(state, question.id, to, question.digest ?? question.text);
 }
 
 function* announce(state: State, id: string, to: string, text: string): Rule {

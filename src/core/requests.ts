@@ -47,12 +47,19 @@ export function* requestFiles(state: State, member: Member, paths: string[], rea
   });
 }
 
-export function* requestSpawn(state: State, member: Member, staffing: Staffing, written: string): Rule<string> {
+export function* requestSpawn(
+  state: State,
+  member: Member,
+  { staffing, written, digest }: { staffing: Staffing; written: string; digest?: string },
+): Rule<string> {
   const task = ownTask(state, member);
   castOf(state, squadTasks(state, member, staffing), staffing.members);
-  const text = `${member.name} asks for workers.\n${written}\nAnswer "approve" to spawn them, or say what must change.`;
+  const asking = (body: string): string =>
+    `${member.name} asks for workers.\n${body}\nAnswer "approve" to spawn them, or say what must change.`;
+  const text = asking(written);
   return yield* request(state, {
     kind: "spawn",
+    digest: digest && asking(`${digest}\nread_question gives the whole request.`),
     staffing,
     member: member.name,
     task: task.id,

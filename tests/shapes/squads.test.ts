@@ -225,3 +225,20 @@ test("run --spawn-request shows a drafted skill, then runs the squad to its end"
   expect(team.cuesOf("api-one")[0].request.system).toMatch(/house-style.*DRAFTED-RULE/s);
   expect(team.cuesOf("api-two")[0].news).toContain("WORKER-SUMMARY");
 });
+
+test("a large request reaches the lead as a digest, and it can read the whole", async () => {
+  const workers = [1, 2, 3, 4, 5].map((number) => ({ name: `api-${number}`, owns: `src/api/${number}/` }));
+  const team = await scratchTeam({
+    play({ role, n }) {
+      if (role !== "lead") return [teamTool("request_spawn", { request: spawnRequest("pipeline", workers) })];
+      return [
+        n === 1 ? teamTool("add_tasks", { tasks: [squadTask("api")] }) : teamTool("read_question", { question: "q1" }),
+      ];
+    },
+  });
+  const { questions } = await team.run({ preset: "squad" });
+  const { news, results } = team.cuesOf("lead")[1];
+  expect(news).toMatch(/5 workers.*They own: src\/api\/\n/s);
+  expect(news).not.toContain("api-5");
+  for (const whole of [results, questions[0].text]) expect(whole).toContain("Name: api-5");
+});
