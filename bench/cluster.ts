@@ -1,4 +1,5 @@
 // A real Temporal server and real workers on this machine, with shell scripts for agents. Usage: node bench/cluster.ts
+
 import { execFileSync, fork } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -8,8 +9,9 @@ import { type Conducted, type ConductOptions, conductTeam } from "../src/team/co
 import { createTeam } from "../src/team/create.ts";
 import { KEY, openRig } from "../tests/cluster/rig.ts";
 import { findProgram } from "../tests/support/programs.ts";
+import type { Figure } from "./support/figure.ts";
 
-type Figure = { measure: string; value: number; unit: string; target?: string };
+type Figure = Figure;
 type Cluster = { rig: ReturnType<typeof openRig>; address: string };
 
 const TURNS = 20;
@@ -36,7 +38,7 @@ export async function measure(): Promise<Figure[]> {
   ];
 }
 
-async function onCluster<Result>(use: (cluster: Cluster) => Promise<Result>): Promise<Result> {
+async function onCluster<Figure>(use: (cluster: Cluster) => Promise<Figure>): Promise<Figure> {
   const temporal = findProgram("temporal");
   if (!temporal) throw new Error("This benchmark needs the program temporal.");
   const rig = openRig(temporal);

@@ -7,12 +7,14 @@ import { post } from "../src/server/client.ts";
 import { readAddress } from "../src/team/address.ts";
 import { conductTeam } from "../src/team/conduct.ts";
 import { askConductor } from "../src/team/operate.ts";
-import { median, type Project, type Result, round, withProject } from "./support/project.ts";
+import type { Figure } from "./support/figure.ts";
+import { median } from "./support/figure.ts";
+import { type Project, round, withProject } from "./support/project.ts";
 
 const BIN = path.join(import.meta.dirname, "../bin/ropeteam.js");
 const RUNS = 15;
 
-export async function measure(): Promise<Result[]> {
+export async function measure(): Promise<Figure[]> {
   return [
     ...(await withProject({}, (project) => commands(project, 8))),
     ...(await withProject({}, (project) => commands(project, 2000))),
@@ -25,7 +27,7 @@ async function timed(act: () => Promise<unknown>): Promise<number> {
   return performance.now() - began;
 }
 
-async function commands({ cwd, env, team }: Project, count: number): Promise<Result[]> {
+async function commands({ cwd, env, team }: Project, count: number): Promise<Figure[]> {
   const tasks = Array.from({ length: count }, (_, index) => ({ id: `t${index}`, member: `m${index % 4}` }));
   const folder = await team(tasks, { agent: "seat" });
   const stop = new AbortController();
@@ -50,14 +52,14 @@ async function commands({ cwd, env, team }: Project, count: number): Promise<Res
       ["add", ["add", "bench-1", "More."]],
       ["run --dry-run", ["run", "Work.", "--agent", "seat", "--preset", "../bench.yaml", "--dry-run"]],
     ];
-    const results: Result[] = [];
+    const results: Figure[] = [];
     for (const [index, [name, args, more]] of cases.entries()) {
       const [bare, ours]: [number[], number[]] = [[], []];
       for (let run = 0; run < RUNS; run++) {
         bare.push(await timed(() => node(["-e", "0"])));
         ours.push(await timed(() => node([BIN, ...args], more)));
       }
-      const target = index < 2 && count < 100 ? "≤ 2.5" : undefined;
+      const target = index < 2 && count < 100 ? "at most 2.5" : undefined;
       results.push({
         measure: `${name}, ${count} tasks (${Math.round(median(ours))} ms), against node -e 0`,
         value: round(median(ours) / median(bare)),

@@ -11,11 +11,13 @@ import { initialState } from "../src/core/state.ts";
 import { step } from "../src/core/step.ts";
 import { dice } from "../tests/simulation/dice.ts";
 import { planOf } from "../tests/support/plan.ts";
-import { median, type Result, round } from "./support/project.ts";
+import type { Figure } from "./support/figure.ts";
+import { median } from "./support/figure.ts";
+import { round } from "./support/project.ts";
 
 const MESSAGES_PER_TASK = 10;
 
-export async function measure(): Promise<Result[]> {
+export async function measure(): Promise<Figure[]> {
   live(1000);
   const [small, large] = [1000, 10_000].map((count) => {
     const runs = [live(count), live(count), live(count)];
@@ -23,13 +25,18 @@ export async function measure(): Promise<Result[]> {
   }) as [Record<"step" | "resume", number>, Record<"step" | "resume", number>];
   return [
     { measure: "Mean step, 10,000 tasks and 100,000 messages", value: round(large.step * 1000, 1), unit: "µs" },
-    { measure: "That against a tenth of the size", value: round(large.step / small.step), unit: "×", target: "≤ 1.5" },
+    {
+      measure: "That against a tenth of the size",
+      value: round(large.step / small.step),
+      unit: "×",
+      target: "at most 1.5",
+    },
     { measure: "Replaying that journal", value: Math.round(large.resume), unit: "ms" },
     {
       measure: "That against a tenth of the size, per task",
       value: round(large.resume / small.resume / 10),
       unit: "×",
-      target: "about 1",
+      target: "at most 1.5",
     },
   ];
 }

@@ -3,12 +3,13 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { compileIncrement } from "../src/formats/specweave/compile.ts";
 import { INCREMENTS, loadIncrement } from "../src/formats/specweave/increments.ts";
+import type { Figure } from "./support/figure.ts";
 
 const RUNS = 3;
 const PHASES = ["[RED]", "[GREEN]", "[REFACTOR]", "[P]", "[P]"];
 
 /** Reading an increment from disk and compiling it to a task graph. */
-export async function measure(): Promise<{ measure: string; value: number; unit: string; target?: string }[]> {
+export async function measure(): Promise<Figure[]> {
   const root = mkdtempSync(path.join(tmpdir(), "increment-"));
   try {
     const [small, large] = [write(root, 500), write(root, 5000)];

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { conductTeam } from "../src/team/conduct.ts";
 import { type Script, startScriptedModel, teamTool, writeFile } from "../src/testing/index.ts";
 import { dice } from "../tests/simulation/dice.ts";
-import { type Project, type Result, round, withProject } from "./support/project.ts";
+import type { Figure } from "./support/figure.ts";
+import { type Project, round, withProject } from "./support/project.ts";
 
 const TURN_MS = 2000;
 const FILES = Object.fromEntries(
@@ -11,7 +12,7 @@ const FILES = Object.fromEntries(
 );
 const done = teamTool("report", { status: "DONE", summary: "Done." });
 
-export function measure(): Promise<Result[]> {
+export function measure(): Promise<Figure[]> {
   return withProject(FILES, async (project) => [...(await graph(project)), ...(await landing(project))]);
 }
 
@@ -38,7 +39,7 @@ async function run({ env, team }: Project, tasks: object[], request: object, scr
   }
 }
 
-async function graph(project: Project): Promise<Result[]> {
+async function graph(project: Project): Promise<Figure[]> {
   const [count, members] = [200, 16];
   const { below } = dice(Date.now());
   const depths: number[] = [];
@@ -57,12 +58,12 @@ async function graph(project: Project): Promise<Result[]> {
       measure: `Random graph of ${count} tasks, ${members} members, 2 s turns, against its lower bound`,
       value: round((lastLanding - first) / bound, 3),
       unit: "×",
-      target: "≤ 1.10",
+      target: "at most 1.10",
     },
   ];
 }
 
-async function landing(project: Project): Promise<Result[]> {
+async function landing(project: Project): Promise<Figure[]> {
   const count = 32;
   const ids = Array.from({ length: count }, (_, index) => `t${index}`);
   const request = { maxAgents: count, test: "sleep 2; ! grep -rqs bad work" };
@@ -91,13 +92,13 @@ async function landing(project: Project): Promise<Result[]> {
       measure: "Finishing together, they land faster by",
       value: round(oneByOne / together, 1),
       unit: "×",
-      target: "≥ 8",
+      target: "at least 8",
     },
     {
       measure: "With one bad change among them, which alone is refused",
       value: round(oneByOne / withBad, 1),
       unit: "×",
-      target: "≥ 2.5",
+      target: "at least 2.5",
     },
   ];
 }

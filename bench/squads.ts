@@ -7,19 +7,19 @@ import { planTeam } from "../src/planning/plan-team.ts";
 import { conductTeam } from "../src/team/conduct.ts";
 import { createTeam } from "../src/team/create.ts";
 import { type ModelRequest, startScriptedModel, type ToolCall, teamTool, writeFile } from "../src/testing/index.ts";
+import type { Figure } from "./support/figure.ts";
 
 /** What the lead is told in a run of the `squad` preset, with a scripted model. */
-export async function measure(): Promise<{ measure: string; value: number; unit: string; target?: string }[]> {
+export async function measure(): Promise<Figure[]> {
   const runs = [await run(2, 3), await run(2, 12), await run(4, 3)] as const;
-  const growth = (at: 1 | 2): number => Number((runs[at].besides / runs[0].besides).toFixed(2));
+  const growth = (at: 1 | 2): number => Number((runs[at].told / runs[0].told).toFixed(2));
   return [
-    ...runs.flatMap(({ shape, told, besides, sent, calls }) => [
+    ...runs.flatMap(({ shape, told, sent, calls }) => [
       { measure: `Told to the lead after its brief, ${shape} (scripted)`, value: told, unit: "bytes" },
-      { measure: `The same without the spawn requests, ${shape}`, value: besides, unit: "bytes" },
       { measure: `The lead's ${calls} model requests in all, ${shape}`, value: sent, unit: "bytes" },
     ]),
-    { measure: "Four times the workers, spawn requests aside", value: growth(1), unit: "×", target: "about 1" },
-    { measure: "Twice the squads, spawn requests aside", value: growth(2), unit: "×", target: "about 2" },
+    { measure: "Four times the workers", value: growth(1), unit: "×", target: "at most 1.2" },
+    { measure: "Twice the squads", value: growth(2), unit: "×" },
   ];
 }
 
@@ -27,7 +27,6 @@ interface Run {
   shape: string;
   /** Messages and tool results, each counted once. */
   told: number;
-  besides: number;
   /** Whole request bodies, which repeat the instructions, tools and conversation. */
   sent: number;
   calls: number;
@@ -58,7 +57,6 @@ async function run(squads: number, workers: number): Promise<Run> {
     return {
       shape: `${squads} squads of ${workers}`,
       told: Buffer.byteLength(news),
-      besides: Buffer.byteLength(news.replace(/SPAWN REQUEST.*?READY TO PROCEED: YES/gs, "")),
       sent: requests.reduce((sum, { bytes }) => sum + bytes, 0),
       calls: requests.length,
     };

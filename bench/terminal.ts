@@ -12,8 +12,7 @@ import { transcriptFile } from "../src/team/transcripts.ts";
 import { Feed } from "../src/terminal/feed.ts";
 import { Screen } from "../src/terminal/screen.ts";
 import { painter } from "../src/text/output.ts";
-
-type Result = { measure: string; value: number; unit: string; target?: string };
+import type { Figure } from "./support/figure.ts";
 
 const MEMBERS = 64;
 const TASKS = 2000;
@@ -24,7 +23,7 @@ const KEYS = { enter: "\r", down: "\x1b[1;2B", tasks: "\x14", pageUp: "\x1b[5~",
  * The live view of a real team whose members are open seats. Times end when the frame's lines are made: comparing them
  * with the last frame and writing them to a terminal are left out.
  */
-export async function measure(): Promise<Result[]> {
+export async function measure(): Promise<Figure[]> {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), "terminal-")));
   const env = { PATH: process.env.PATH, HOME: root, ROPETEAM_HOME: path.join(root, "state") };
   const stop = new AbortController();
@@ -63,7 +62,7 @@ async function createLargeTeam(cwd: string, env: Env): Promise<TeamFolder> {
   return createTeam(await planTeam({ cwd, env, ...request }), env);
 }
 
-async function measureView(folder: TeamFolder): Promise<Result[]> {
+async function measureView(folder: TeamFolder): Promise<Figure[]> {
   const said = {
     at: 0,
     kind: "tool-ended",

@@ -6,13 +6,6 @@ import { planTeam, type TeamRequest } from "../../src/planning/plan-team.ts";
 import { createTeam } from "../../src/team/create.ts";
 import type { TeamFolder } from "../../src/team/folders.ts";
 
-export interface Result {
-  measure: string;
-  value: number;
-  unit: string;
-  target?: string;
-}
-
 export interface Project {
   cwd: string;
   env: Record<string, string | undefined>;
@@ -50,10 +43,6 @@ export async function withProject<Value>(
   } finally {
     rmSync(root, { recursive: true, force: true });
   }
-}
-
-export function median(values: number[]): number {
-  return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
 }
 
 export function round(value: number, digits = 2): number {
