@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { readdir, readFile } from "node:fs/promises";
+import { readdirSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import type { Placement } from "../core/change.ts";
 import { entryAt, ifMissing, writeDurably } from "./disk.ts";
@@ -108,12 +109,9 @@ export class MemberSpace {
     const { member, placement } = this.#state;
     if (!member || !placement) return undefined;
     if (!(await this.#isIntact())) return this.#lastSaved(member, placement);
-    const { store } = this.#ground;
-    const [{ tree }, { submodules }] = await Promise.all([this.capture(), this.#start()]);
-    for (const { name, id } of [{ name: ".", id: placement.head }, ...submodules]) {
-      for (const commit of await rescueCommits(store, path.join(this.space.files.dir, fromLatin1(name)), id))
-        await this.#keep(commit);
-    }
+    const both = [this.capture(), this.#rescue(placement.head)] as const;
+    // If one fails, the other must still end before the next method begins.
+    const [{ tree }] = await Promise.all(both).finally(() => Promise.allSettled(both));
     return this.saveTree(tree);
   }
 
@@ -183,6 +181,14 @@ export class MemberSpace {
     await this.space.checkOut(tree, untouched);
   }
 
+  async #rescue(head: string): Promise<void> {
+    const { store } = this.#ground;
+    for (const { name, id } of [{ name: ".", id: head }, ...(await this.#start()).submodules]) {
+      for (const commit of await rescueCommits(store, path.join(this.space.files.dir, fromLatin1(name)), id))
+        await this.#keep(commit);
+    }
+  }
+
   async #restoreGit(head: string): Promise<void> {
     await this.space.furnish(head, { tree: await this.#read(), submodules: [] });
   }
@@ -209,7 +215,7 @@ export class MemberSpace {
   /** A folder that lost even its `.git` was deleted. That is no wish to delete every file of the project. */
   async #isIntact(): Promise<boolean> {
     const { files } = this.space;
-    return this.#state.ready === true && (await files.exists()) && (await readdir(files.dir)).length > 0;
+    return this.#state.ready === true && (await files.exists()) && readdirSync(files.dir).length > 0;
   }
 
   async #lastSaved(member: string, placement: Placement): Promise<string | undefined> {
