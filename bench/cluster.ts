@@ -11,7 +11,6 @@ import { KEY, openRig } from "../tests/cluster/rig.ts";
 import { findProgram } from "../tests/support/programs.ts";
 import type { Figure } from "./support/figure.ts";
 
-type Figure = Figure;
 type Cluster = { rig: ReturnType<typeof openRig>; address: string };
 
 const TURNS = 20;

@@ -46,7 +46,13 @@ function write(root: string, count: number): string {
 function time(root: string, name: string, loads: number): number {
   const start = performance.now();
   for (let load = 0; load < loads; load++) {
-    compileIncrement(loadIncrement(root, name), { tdd: true, strict: true, repoOf: () => undefined, tick: () => [] });
+    compileIncrement(loadIncrement(root, name), {
+      tdd: true,
+      strict: true,
+      oneAtATime: false,
+      repoOf: () => undefined,
+      tick: () => [],
+    });
   }
   return (performance.now() - start) / loads;
 }
