@@ -11,7 +11,7 @@ import type { Executor } from "../executor/executor.ts";
 import type { Conductor } from "./conductor.ts";
 
 /** The hand-off that is under way gets the machine to itself for this long. */
-export const LULL_MS = 100;
+const LULL_MS = 100;
 
 /** Tells the executor what is coming, so that a hand-off finds its workspace and agent ready. It decides nothing. */
 export class Hints {

@@ -9,7 +9,9 @@ import type { State } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import { recordsOf } from "../records/records.ts";
 import type { Landing, Site } from "../workspace/site.ts";
-import { LULL_MS } from "./hints.ts";
+
+/** Long enough to place the next member, and too short for a person or a program to see the branch lag. */
+const HEAD_START_MS = 15;
 
 export async function runRepositoryJob(
   state: State,
@@ -27,7 +29,7 @@ export async function runRepositoryJob(
     }
     case "publish":
       // No member waits for the branch, so turns start first. A team that is being stopped publishes at once.
-      if (state.working.size > 0) await sleep(LULL_MS, undefined, { signal }).catch(() => {});
+      if (state.working.size > 0) await sleep(HEAD_START_MS, undefined, { signal }).catch(() => {});
       return { at: await site.publish(job.from, job.to) };
   }
 }
