@@ -61,6 +61,16 @@ export class Hints {
       this.#forget(name);
       this.#rest(name);
     }
+    const queued = [...state.lanes].reduce(
+      (sum, [lane, { length }]) => sum + (lane.startsWith("member:") ? 0 : length),
+      0,
+    );
+    if (queued > 0) this.#warmFor(queued);
+    else this.#foreseeAll();
+  }
+
+  #foreseeAll(): void {
+    const { state } = this.#conductor;
     const foreseen = new Set(this.#reasons.values().map(({ duty }) => JSON.stringify(duty)));
     for (const worker of state.onDuty) {
       const after = workOf(state, worker);
@@ -71,6 +81,18 @@ export class Hints {
     // Nobody knows what a lead will add, but it will need a workspace.
     const { repo, tip } = getLine(state);
     if (state.lead && state.working.size < agentsAllowed(state)) this.#executor.warm(repo.name, tip, 1);
+  }
+
+  /** Duties that wait for a slot go to whoever is free at the time, and a fresh spare is the quickest workspace. */
+  #warmFor(queued: number): void {
+    const { state } = this.#conductor;
+    for (const member of state.members.values()) {
+      if (!member.hired || !isFree(member)) continue;
+      this.#forget(member.name);
+      this.#executor.rest(member.name, true);
+    }
+    const { repo, tip } = getLine(state);
+    this.#executor.warm(repo.name, tip, Math.min(queued, agentsAllowed(state)));
   }
 
   #foresee(duty: Duty, after: Task, worker: Member): void {

@@ -15,7 +15,7 @@ export interface Executor {
   expect(member: string, placement: Placement): void;
   /** A hint: the member, who is at work, will go straight on to another conversation in the same workspace. */
   expectMore?(member: string): void;
-  /** A hint: the member has no task, so its agent and workspace can be given up. At once, if it is `gone`. */
+  /** A hint: the member has no task, so its agent and workspace can be given up. At once, if it is `gone` or its workspace is wanted. */
   rest(member: string, gone: boolean): void;
   /** A hint: this many members that are not yet known will soon work at the commit. */
   warm(repo: string, commit: string, count: number): void;

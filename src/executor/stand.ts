@@ -22,7 +22,7 @@ export class Stand {
   #queue: Promise<unknown> = Promise.resolve();
   #placed?: { placement: Placement; workspace: Workspace };
   /** Resolves once the latest turn has its agent, or never will. */
-  #seating?: Promise<void>;
+  seating = Promise.resolve();
   #seated?: Agent;
   /** No turn has had the workspace since it was placed. */
   #isReady = false;
@@ -54,7 +54,7 @@ export class Stand {
 
   play(job: JobOf<"turn">, signal: AbortSignal): Promise<TurnOutcome> {
     const seating = Promise.withResolvers<void>();
-    this.#seating = seating.promise;
+    this.seating = seating.promise;
     return this.inWorkspace<TurnOutcome>(job.placement, signal, async (workspace) => {
       this.#isReady = false;
       const orders = await this.#host.openTurn(job.id);
@@ -81,6 +81,11 @@ export class Stand {
     }).finally(seating.resolve);
   }
 
+  /** Holds back whatever is asked of it next. */
+  waitFor(pause: () => Promise<void>): void {
+    void this.#inTurn(pause);
+  }
+
   /** Whatever goes wrong here goes wrong again in the turn itself, where it is reported. */
   prepare(placement: Placement): void {
     this.inWorkspace(placement, this.#closing.signal, async () => {
@@ -95,7 +100,7 @@ export class Stand {
     this.#host
       .casting(this.#member)
       .then(async (casting) => {
-        await this.#seating;
+        await this.seating;
         this.#startAhead(casting);
       })
       .catch(() => {});
