@@ -280,7 +280,7 @@ export interface Limits extends Partial<Budget> {
   /** Times that a failed gate goes back to its member. */
   retries: number;
   reviewRounds: number;
-  /** Messages between two members with no task moving on. */
+  /** The longest chain of messages that each answer the last. */
   exchanges: number;
 }
 

@@ -43,7 +43,7 @@ const limits = budgetSchema.extend({
   shutdownGrace: seconds.or(z.literal(0)).optional().describe("Seconds for members to finish writing."),
   retries: z.int().min(0).max(100).optional().describe("Times that a failed gate goes back to its member."),
   reviewRounds: z.int().positive().max(100).optional().describe("Rounds of review before findings escalate."),
-  exchanges: z.int().positive().optional().describe("Messages between two members with no task moving on."),
+  exchanges: z.int().positive().optional().describe("The longest chain of messages that each answer the last."),
 });
 
 const commands = z.record(text, command);
