@@ -41,7 +41,7 @@ export function leaderOf(state: State, { name, squad }: Member): string | undefi
 }
 
 /** Whether the topology has an edge from one worker to another. */
-function linked({ topology, workers, leader }: Squad, from: string, to: string): boolean {
+function linked({ topology, workers }: Squad, from: string, to: string): boolean {
   const [source, target] = [workers.indexOf(from), workers.indexOf(to)];
   if (source < 0 || target < 0) return topology === "mesh";
   const last = workers.length - 1;
@@ -49,7 +49,7 @@ function linked({ topology, workers, leader }: Squad, from: string, to: string):
     case "mesh":
       return true;
     case "hub-and-spoke":
-      return leader === undefined && (source === 0 || target === 0);
+      return false;
     case "pipeline":
       return target === source + 1;
     case "point-to-point":

@@ -18,7 +18,7 @@ const bothWays = (edges) =>
 /** Each topology's edges between workers, built from its description in docs/squads.md. */
 const EDGES = {
   mesh: (workers) => pairs(workers),
-  "hub-and-spoke": ([hub, ...spokes], led) => (led ? [] : bothWays(spokes.map((spoke) => [hub, spoke]))),
+  "hub-and-spoke": () => [],
   pipeline: (workers) => workers.slice(1).map((next, at) => [workers[at], next]),
   "point-to-point": (workers) => bothWays(workers.flatMap((one, at) => (at % 2 === 1 ? [[workers[at - 1], one]] : []))),
   star([dispatcher, ...middle]) {
