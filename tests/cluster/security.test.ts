@@ -10,7 +10,7 @@ import tls from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { dial, openGateway } from "../../src/cluster/connection.ts";
 import { ClusterKey } from "../../src/cluster/key.ts";
-import { needProgram } from "../support/programs.ts";
+import { needProgram, needSandbox } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { scratchTeam } from "../support/team.ts";
 import { DONE, openPuppet } from "./puppet.ts";
@@ -160,7 +160,8 @@ test("a worker refuses bad settings before it connects", async () => {
   expect(await refusal()).toContain("ROPETEAM_CLUSTER_KEY is not set");
 });
 
-test("without Temporal's packages a team runs here, and a cluster gives the install command", async () => {
+test("without Temporal's packages a team runs here, and a cluster gives the install command", async (context) => {
+  needSandbox(context);
   const top = path.resolve(import.meta.dirname, "../..");
   const install = scratchFolder();
   for (const name of ["bin", "dist", "roles", "presets", "skills", "package.json"])

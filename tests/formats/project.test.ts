@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { detectProject } from "../../src/formats/project.ts";
 import { cacheEnvironment } from "../../src/workspace/caches.ts";
-import { needProgram } from "../support/programs.ts";
+import { needProgram, needSandbox } from "../support/programs.ts";
 import { runIn } from "../support/run-in.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 
@@ -86,6 +86,7 @@ test.for(["npm", "pnpm"])("%s installs and tests in the sandbox, and writes no l
     "half.js": "exports.f = () => {\n  return 1;\n};\nexports.n = require('dep');\n",
     "a.test.js": 'require("node:test")("loads", () => require("./half.js"));',
   };
+  needSandbox(context);
   const { dir, run } = await setUp(files, [needProgram(context, manager)]);
   expect(await run("test")).toMatchObject({ ending: "passed", tests: { failed: [], passed: 1 } });
   expect((await run("coverage")).coverage).toSatisfy((percent) => percent > 0 && percent < 100);

@@ -23,3 +23,8 @@ export function needProgram(context, name) {
   if (process.env.ROPETEAM_NO_SKIP) throw new Error(`${name} is not installed, and skipping is not allowed.`);
   return context.skip(`${name} is not installed`);
 }
+
+/** macOS brings its own. */
+export function needSandbox(context) {
+  if (process.platform !== "darwin") needProgram(context, "bwrap");
+}

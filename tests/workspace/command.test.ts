@@ -1,10 +1,13 @@
 import fs from "node:fs";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { MAXIMUM } from "../../src/core/plan.ts";
 import { runCommand } from "../../src/workspace/command.ts";
 import { openSandbox } from "../../src/workspace/open-sandbox.ts";
+import { needSandbox } from "../support/programs.ts";
 import { runIn } from "../support/run-in.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
+
+beforeEach((context) => needSandbox(context));
 
 describe.each([true, false])("with the sandbox %s", (sandbox) => {
   const run = (command, more = {}) => runIn(scratchFolder({ plain: "" }), command, { sandbox, ...more });

@@ -1,5 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
+import { needSandbox } from "../support/programs.ts";
 import { never, scratchRepo, write } from "../support/site.ts";
+
+beforeEach((context) => needSandbox(context));
 
 test("a check sees the commit and the copy files, and neither the checkout nor a workspace", async (t) => {
   const { open, root } = scratchRepo(t, { "a.txt": "a\n", ".gitignore": "*.log\n" });

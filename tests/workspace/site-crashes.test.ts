@@ -2,8 +2,11 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
+import { needSandbox } from "../support/programs.ts";
 import { paths, read, scratchRepo } from "../support/site.ts";
+
+beforeEach((context) => needSandbox(context));
 
 const SOURCE = path.resolve(import.meta.dirname, "../../src/workspace");
 

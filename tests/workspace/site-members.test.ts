@@ -1,7 +1,10 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
+import { needSandbox } from "../support/programs.ts";
 import { checksum, paths, read, scratchRepo, write } from "../support/site.ts";
+
+beforeEach((context) => needSandbox(context));
 
 test("a snapshot holds the working files, whatever the member did with git", async (t) => {
   const { open, sh, root } = scratchRepo(t, { "a.txt": "a\n", "b.txt": "b\n", ".gitignore": "*.log\n" });

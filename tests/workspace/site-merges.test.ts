@@ -1,7 +1,9 @@
 import path from "node:path";
-import { expect, test } from "vitest";
-import { needProgram } from "../support/programs.ts";
+import { beforeEach, expect, test } from "vitest";
+import { needProgram, needSandbox } from "../support/programs.ts";
 import { never, read, scratchRepo, write } from "../support/site.ts";
+
+beforeEach((context) => needSandbox(context));
 
 test("landings stack as single commits, and one that conflicts is left out", async (t) => {
   const { change, build, store, base, site } = await scratchRepo(t).open();

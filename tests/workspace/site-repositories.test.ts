@@ -1,7 +1,9 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { expect, test } from "vitest";
-import { needProgram } from "../support/programs.ts";
+import { beforeEach, expect, test } from "vitest";
+import { needProgram, needSandbox } from "../support/programs.ts";
 import { checksum, paths, read, scratchRepo, write } from "../support/site.ts";
+
+beforeEach((context) => needSandbox(context));
 
 /** Two members work at once, use git, pass a check and land. Gives the team branch's commit. */
 async function landTwo({ open, sh, root }, options = {}) {

@@ -1,8 +1,10 @@
 import path from "node:path";
-import { expect, test } from "vitest";
-import { needProgram } from "../support/programs.ts";
+import { beforeEach, expect, test } from "vitest";
+import { needProgram, needSandbox } from "../support/programs.ts";
 import { runIn } from "../support/run-in.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
+
+beforeEach((context) => needSandbox(context));
 
 const SUITE = `
   describe("outer", () => describe("inner", () => {
